@@ -1,0 +1,43 @@
+"""Topic models for documents with a time, a place or a category.
+
+>>> from hmdp_core import HMDP, Category, Timeline
+>>> HMDP(n_topics=10, contexts=[Timeline("time"), Category("outlet")]).n_topics
+10
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import datasets, evaluation, plots
+    from .contexts import Category, Cycle, Network, Ordinal, Place, Timeline
+    from .models import HMDP, load
+
+__version__ = "0.1.0"
+__all__ = [
+    "HMDP",
+    "Category",
+    "Cycle",
+    "Network",
+    "Ordinal",
+    "Place",
+    "Timeline",
+    "datasets",
+    "evaluation",
+    "load",
+    "plots",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Names load on first use, so that the command line starts without numba.
+    if name in ("datasets", "evaluation", "plots"):
+        return import_module(f".{name}", __name__)
+    if name in __all__:
+        layer = ".models" if name in ("HMDP", "load") else ".contexts"
+        return getattr(import_module(layer, __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,45 @@
+"""Checks of arguments and columns, with errors that name the cause."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def whole_number(name: str, value: Any, least: int, most: float = np.inf) -> int:
+    """``value``, if it is an integer in the range."""
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        limits = f"of at least {least}" if most == np.inf else f"from {least} to {most:,}"
+        raise ValueError(f"{name} must be a whole number {limits}, not {value!r}")
+    return int(value)
+
+
+def non_negative(name: str, value: Any) -> float:
+    """``value``, if it is a finite number that is not below zero."""
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise ValueError(f"{name} must be a finite number of at least 0, not {value!r}")
+    return float(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    """``value``, if it is among the choices."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def refuse_rows(column: pd.Series, bad: Any, problem: str) -> None:
+    """Raise for the first row that ``bad`` marks, if there is one."""
+    rows = np.flatnonzero(bad)
+    if len(rows):
+        value = column.iloc[rows[:1]].tolist()[0]
+        others = f" ({len(rows):,} such rows)" if len(rows) > 1 else ""
+        raise ValueError(
+            f"column {column.name!r}, row {rows[0]} (counting from 0): {value!r} {problem}{others}"
+        )

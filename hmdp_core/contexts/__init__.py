@@ -1,0 +1,9 @@
+"""Contexts: each turns a column of metadata into a graph of clusters (chapter 15)."""
+
+from .base import Context
+from .cycle import Cycle
+from .levels import Category, Network
+from .lines import Ordinal, Timeline
+from .place import Place
+
+__all__ = ["Category", "Context", "Cycle", "Network", "Ordinal", "Place", "Timeline"]

@@ -1,0 +1,84 @@
+"""What all contexts have in common: every context is a graph."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator
+
+from ..checks import whole_number
+
+MISSING = 0
+UNSEEN = -1
+MISSING_LABEL = "(missing)"
+MOST_CLUSTERS = 100_000  # that may be asked for; a Category has as many as it has levels
+
+
+class Context(BaseEstimator, ABC):
+    """A graph whose nodes are clusters, and a rule that puts each row into a node.
+
+    The rows of a node are its *group*, and the nodes that the group borrows topics from are its
+    *parents*. Node 0 holds the rows whose value is missing.
+    """
+
+    name: str | None
+
+    @property
+    def name_(self) -> str:
+        """The name under which a model reports this context."""
+        return self._default_name() if self.name is None else self.name
+
+    @abstractmethod
+    def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
+        """Choose the clusters."""
+
+    @abstractmethod
+    def groups(self, metadata: pd.DataFrame) -> np.ndarray:
+        """Each row's node: 0 for a missing value, and -1 for a level that was never seen."""
+
+    def labels(self) -> list[str]:
+        """A description of each node."""
+        return [MISSING_LABEL, *self._labels()]
+
+    def graph(self) -> sparse.csr_array:
+        """A square matrix of nodes: row g marks the parents of group g."""
+        return sparse.csr_array(sparse.block_diag([[[True]], self._links()], dtype=bool))
+
+    def extend(self, metadata: pd.DataFrame) -> np.ndarray:
+        """Add the clusters that further rows call for. Returns each old node's new number."""
+        return np.arange(len(self.labels()))
+
+    def saved_params(self) -> dict[str, Any]:
+        """The constructor's arguments, in types that a model file can hold."""
+        return dict(self.get_params())
+
+    @abstractmethod
+    def _default_name(self) -> str: ...
+
+    @abstractmethod
+    def _labels(self) -> list[str]:
+        """Like ``labels``, without node 0."""
+
+    @abstractmethod
+    def _links(self) -> sparse.sparray:
+        """Like ``graph``, without node 0."""
+
+
+def cluster_count(asked: int | None, default: float) -> int:
+    """The number of clusters that was asked for, or else the default."""
+    if asked is None:
+        return max(1, round(default))
+    return whole_number("n_clusters", asked, 1, MOST_CLUSTERS)
+
+
+def chain(size: int, reach: int, *, closed: bool) -> sparse.csr_array:
+    """A path or a ring, in which each node has those up to ``reach`` steps away as parents."""
+    reach = min(whole_number("reach", reach, 0, 100), size)
+    nodes = np.repeat(np.arange(size), 2 * reach + 1)
+    parents = nodes + np.tile(np.arange(-reach, reach + 1), size)
+    if closed:
+        parents %= size
+    inside = (parents >= 0) & (parents < size)
+    return sparse.csr_array((inside[inside], (nodes[inside], parents[inside])), shape=(size, size))

@@ -1,0 +1,114 @@
+"""Contexts whose clusters are the levels of a column."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .base import Context, chain
+from .columns import as_levels, column_of, level_name
+
+
+class Category(Context):
+    """A cluster for each level of ``column``, and no links.
+
+    Spaces around a level are ignored, and an empty one is missing. A level that training did not
+    see gets the global prior.
+
+    >>> outlets = Category("outlet").fit(pd.DataFrame({"outlet": ["npr", "bbc", "npr"]}))
+    >>> outlets.groups(pd.DataFrame({"outlet": ["bbc", None, "cnn"]}))
+    array([ 1,  0, -1])
+    """
+
+    def __init__(self, column: str, *, name: str | None = None) -> None:
+        self.column = column
+        self.name = name
+
+    def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
+        self.levels_: list[str] = []
+        self.extend(metadata)
+        return self
+
+    def extend(self, metadata: pd.DataFrame) -> np.ndarray:
+        old_nodes = super().extend(metadata)
+        self.levels_ = self.levels_ + sorted(self._levels_in(metadata) - {"", *self.levels_})
+        return old_nodes
+
+    def groups(self, metadata: pd.DataFrame) -> np.ndarray:
+        codes, names = as_levels(column_of(metadata, self.column))
+        return pd.Index(["", *self.levels_]).get_indexer(pd.Index(names))[codes]
+
+    def _levels_in(self, metadata: pd.DataFrame) -> set[str]:
+        return set(as_levels(column_of(metadata, self.column))[1])
+
+    def _default_name(self) -> str:
+        return str(self.column)
+
+    def _labels(self) -> list[str]:
+        return self.levels_
+
+    def _links(self) -> sparse.sparray:
+        return chain(len(self.levels_), 0, closed=False)
+
+
+class Network(Category):
+    """Levels that borrow topics from other levels: a paper from those that it cites.
+
+    Parameters
+    ----------
+    column
+        The column that holds each row's level.
+    parents
+        Maps a level to the levels that it borrows from. These need not occur in the column.
+    own_cluster
+        Whether a level also has topics of its own. A level with no parents always has.
+
+    Examples
+    --------
+    >>> cites = Network("paper", {"b": ["a"]}).fit(pd.DataFrame({"paper": ["a", "b"]}))
+    >>> cites.graph().toarray().astype(int)
+    array([[1, 0, 0],
+           [0, 1, 0],
+           [0, 1, 1]])
+    """
+
+    def __init__(
+        self,
+        column: str,
+        parents: Mapping[Any, Iterable[Hashable]],
+        *,
+        own_cluster: bool = True,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(column, name=name)
+        self.parents = parents
+        self.own_cluster = own_cluster
+
+    def saved_params(self) -> dict[str, Any]:
+        return super().saved_params() | {"parents": self._named_parents()}
+
+    def _named_parents(self) -> dict[str, list[str]]:
+        if not hasattr(self.parents, "items"):
+            raise TypeError(f"parents must map levels to lists of levels, not {self.parents!r}")
+        named: dict[str, list[str]] = {}
+        for level, parents in self.parents.items():
+            if not pd.api.types.is_list_like(parents):
+                raise TypeError(f"the parents of {level!r} must be a list, not {parents!r}")
+            if any(pd.isna(one) is True or not level_name(one) for one in (level, *parents)):
+                raise ValueError(f"parents has a missing level, in {level!r}: {parents!r}")
+            named.setdefault(level_name(level), []).extend(sorted(map(level_name, parents)))
+        return named
+
+    def _levels_in(self, metadata: pd.DataFrame) -> set[str]:
+        named = self._named_parents()
+        return super()._levels_in(metadata).union(named, *named.values())
+
+    def _links(self) -> sparse.sparray:
+        node = {level: index for index, level in enumerate(self.levels_)}
+        named = self._named_parents()
+        links = [(node[level], node[parent]) for level in named for parent in named[level]]
+        links += [(i, i) for level, i in node.items() if self.own_cluster or not named.get(level)]
+        ends = np.array(links, dtype=int).reshape(-1, 2).T
+        return sparse.csr_array((np.ones(len(links), bool), tuple(ends)), shape=(len(node),) * 2)

@@ -1,0 +1,91 @@
+"""A context that is a triangulation: regions of the globe."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..checks import refuse_rows
+from .base import MISSING, UNSEEN, Context, cluster_count
+from .columns import as_numbers, column_of
+from .sphere import FisherMixture, degrees, fit_fisher_mixture, neighbours, unit_vectors
+
+_POINTS_A_REGION = 40  # a sample of this size is enough to place the regions
+
+
+class Place(Context):
+    """Regions found by a mixture of Fisher distributions, each linked to those that it touches.
+
+    Parameters
+    ----------
+    latitude, longitude
+        Columns of degrees. Longitudes may run from -180 to 180 or from 0 to 360. A row that
+        lacks either value is missing.
+    n_clusters
+        The most regions. By default half the square root of the number of rows, up to 1,000.
+
+    Examples
+    --------
+    >>> towns = pd.DataFrame({"lat": [50.4, 50.4, -33.9], "lon": [7.6, 7.6, 151.2]})
+    >>> regions = Place("lat", "lon", n_clusters=2).fit(towns)
+    >>> [regions.labels()[node] for node in regions.groups(towns)]
+    ['50.4000, 7.6000', '50.4000, 7.6000', '-33.9000, 151.2000']
+    """
+
+    def __init__(
+        self,
+        latitude: str,
+        longitude: str,
+        *,
+        n_clusters: int | None = None,
+        name: str | None = None,
+    ) -> None:
+        self.latitude = latitude
+        self.longitude = longitude
+        self.n_clusters = n_clusters
+        self.name = name
+
+    def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
+        points = self._points(metadata)[0]
+        count = cluster_count(self.n_clusters, np.clip(np.sqrt(len(points)) / 2, 2, 1000))
+        sample_size = max(_POINTS_A_REGION * count, 5000)
+        if len(points) > sample_size:
+            points = np.random.default_rng(random_state).choice(points, sample_size, replace=False)
+        self.centres_, self.kappas_ = np.empty((0, 3)), np.empty(0)
+        if len(points):
+            self.centres_, self.kappas_ = fit_fisher_mixture(points, count, random_state)
+        return self
+
+    def extend(self, metadata: pd.DataFrame) -> np.ndarray:
+        old_nodes = super().extend(metadata)
+        if not len(self.centres_):
+            self.fit(metadata)
+        return old_nodes
+
+    def groups(self, metadata: pd.DataFrame) -> np.ndarray:
+        points, known = self._points(metadata)
+        nodes = np.where(known, UNSEEN, MISSING)
+        if self.centres_.shape != (len(self.kappas_), 3):
+            raise ValueError("centres_ and kappas_ do not describe the same regions")
+        if len(self.centres_):
+            nodes[known] = 1 + FisherMixture(self.centres_, self.kappas_).predict(points)
+        return nodes
+
+    def _points(self, metadata: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The unit vectors of the rows that have a place, and which rows these are."""
+        columns = column_of(metadata, self.latitude), column_of(metadata, self.longitude)
+        lat, lon = map(as_numbers, columns)
+        refuse_rows(columns[0], np.abs(lat) > 90, "is not a latitude; are the columns swapped?")
+        refuse_rows(columns[1], (lon < -180) | (lon > 360), "is not a longitude in degrees")
+        known = ~np.isnan(lat + lon)
+        return unit_vectors(lat[known], lon[known]), known
+
+    def _default_name(self) -> str:
+        return "place"
+
+    def _labels(self) -> list[str]:
+        return [f"{lat:.4f}, {lon:.4f}" for lat, lon in zip(*degrees(self.centres_), strict=True)]
+
+    def _links(self) -> sparse.sparray:
+        return neighbours(self.centres_)

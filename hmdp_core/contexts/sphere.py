@@ -1,0 +1,98 @@
+"""Regions on the unit sphere: a mixture of Fisher distributions, and which regions touch."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import ConvexHull, KDTree, QhullError
+
+from ..kernels import fisher
+
+EM_STEPS = 12
+LONGEST_LINK = 3.0  # in units of the spacing of regions at its two ends
+_LARGEST_KAPPA = 1e12  # a region of a few metres; beyond it, 1 - R is lost to rounding
+
+
+def unit_vectors(latitude: np.ndarray, longitude: np.ndarray) -> np.ndarray:
+    """Points given in degrees, as rows of x, y and z."""
+    lat, lon = np.radians(latitude), np.radians(longitude)
+    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+
+
+def degrees(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The latitudes and longitudes of unit vectors."""
+    x, y, z = points.T
+    return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
+
+
+class FisherMixture(NamedTuple):
+    """Equally likely Fisher distributions, with mean directions μ and concentrations κ."""
+
+    centres: np.ndarray
+    kappas: np.ndarray
+
+    def linear_form(self) -> tuple[np.ndarray, np.ndarray]:
+        """κμ and c, such that the log density is c + κμ·x."""
+        kappa = self.kappas
+        offsets = np.log(kappa / (2 * np.pi)) - np.log(-np.expm1(-2 * kappa)) - kappa
+        return np.ascontiguousarray(self.centres.T * kappa), offsets
+
+    def predict(self, points: np.ndarray) -> np.ndarray:
+        """Each point's likeliest component."""
+        return np.asarray(fisher.likeliest(points, *self.linear_form()))
+
+
+def _spacing(centres: np.ndarray, rank: int) -> np.ndarray:
+    """The distance from each centre to the ``rank``-th nearest other one."""
+    return np.asarray(KDTree(centres).query(centres, [min(rank + 1, len(centres))])[0])[:, 0]
+
+
+def fit_fisher_mixture(points: np.ndarray, count: int, seed: int) -> FisherMixture:
+    """Up to ``count`` components, by EM from a k-means++ start. Empty ones are dropped."""
+    from sklearn.cluster import kmeans_plusplus  # slow to import, and only places need it
+
+    distinct, repeats = np.unique(points.round(9), axis=0, return_counts=True)
+    distinct /= np.linalg.norm(distinct, axis=1, keepdims=True)
+    weights = repeats.astype(float)
+    chosen = np.arange(len(distinct))
+    if len(distinct) > count:
+        centred = distinct - distinct.mean(axis=0)  # keeps small distances from cancelling
+        chosen = kmeans_plusplus(
+            centred, count, sample_weight=weights, random_state=seed, n_local_trials=2
+        )[1]
+    centres = distinct[np.unique(chosen)]
+    # A region of coincident points would shrink to nothing, and lose a point just beside them.
+    cap = 1000 / np.maximum(_spacing(centres, 1) ** 2, 1000 / _LARGEST_KAPPA)
+    mixture = FisherMixture(centres, np.full(len(centres), cap.max()))
+    for _ in range(EM_STEPS):
+        sums, sizes = fisher.expected_sums(distinct, weights, *mixture.linear_form())
+        lengths = np.linalg.norm(sums, axis=1)
+        alive = lengths > 1e-9
+        r = np.minimum(lengths[alive] / sizes[alive], 1 - 1e-15)
+        kappas = np.clip(r * (3 - r * r) / (1 - r * r), 1e-6, cap[alive])
+        mixture = FisherMixture(
+            np.where(alive[:, None], sums / np.maximum(lengths, 1e-9)[:, None], mixture.centres),
+            mixture.kappas.copy(),
+        )
+        mixture.kappas[alive] = kappas
+    used = np.unique(mixture.predict(distinct))
+    return FisherMixture(mixture.centres[used], mixture.kappas[used])
+
+
+def neighbours(centres: np.ndarray) -> sparse.csr_array:
+    """Each centre's Delaunay neighbours and itself, without the links that span a gap."""
+    size = len(centres)
+    if size == 0:
+        return sparse.csr_array((0, 0), dtype=bool)
+    try:
+        # On a sphere, the Delaunay triangles are the faces of the convex hull.
+        faces = ConvexHull(centres).simplices
+        first, second = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
+    except QhullError:  # the centres lie on one circle, as three or fewer always do
+        nearest = np.asarray(KDTree(centres).query(centres, np.arange(min(size, 3)) + 1)[1])
+        first, second = np.repeat(np.arange(size), nearest.shape[1]), nearest.ravel()
+    spacing = _spacing(centres, 2)
+    lengths = np.linalg.norm(centres[first] - centres[second], axis=1)
+    short = lengths <= LONGEST_LINK * np.sqrt(spacing[first] * spacing[second])
+    links = sparse.csr_array((short[short], (first[short], second[short])), shape=(size, size))
+    return sparse.csr_array(links + links.T + sparse.eye_array(size, dtype=bool))

@@ -1,0 +1,115 @@
+"""Scores for any topic model, from its topics φ and each document's Dirichlet prior."""
+
+import numpy as np
+from scipy import sparse
+
+from .checks import whole_number
+from .kernels import cvb0
+from .kernels.lanes import pad
+from .kernels.layout import as_entries, even_cuts
+from .kernels.threads import threads
+from .text import checked_counts, shuffled_tokens
+
+__all__ = ["coherence", "completion_perplexity", "fold_in", "split_tokens"]
+
+
+def split_tokens(
+    counts: sparse.csr_array, random_state: int = 0
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Split each document's tokens at random into a shown and a hidden half.
+
+    An odd token is hidden, so a document of one word is scored by its prior alone.
+    """
+    counts = checked_counts(counts)
+    tokens = shuffled_tokens(counts, np.random.default_rng(random_state))
+    shown = tokens[tokens["position"] % 2 == 1]
+    ones = np.ones(len(shown), np.int64)
+    half = sparse.csr_array((ones, (shown["document"], shown["word"])), shape=counts.shape)
+    return half, counts - half
+
+
+def _word_topics(topic_word: np.ndarray, n_words: int) -> np.ndarray:
+    phi = np.asarray(topic_word)
+    if phi.ndim != 2 or phi.shape[1] != n_words or 0 in phi.shape:
+        raise ValueError(f"topic_word must be topics by {n_words:,} words, not {phi.shape}")
+    if not (phi.min() >= 0 and np.allclose(phi.sum(axis=1), 1, atol=1e-3)):
+        raise ValueError("each row of topic_word must be probabilities that sum to 1")
+    return pad(phi.T)
+
+
+def fold_in(
+    counts: sparse.csr_array, topic_word: np.ndarray, prior: np.ndarray, *, n_jobs: int | None = -1
+) -> np.ndarray:
+    """Each document's topic shares θ, by CVB0 with the topics held fixed.
+
+    ``prior`` holds Dirichlet parameters: one row for all documents, or a row for each.
+
+    >>> fold_in(sparse.csr_array([[3, 0]]), np.eye(2), np.array([0.5, 0.5])).round(3)
+    array([[0.875, 0.125]])
+    """
+    counts = checked_counts(counts)
+    word_topics = _word_topics(topic_word, counts.shape[1])
+    shape = (counts.shape[0], len(topic_word))
+    if np.shape(prior) not in (shape, shape[1:]):
+        raise ValueError(f"prior must have the shape {shape} or {shape[1:]}, not {np.shape(prior)}")
+    theta = np.array(np.broadcast_to(prior, shape), dtype=np.float64, order="C")
+    if not ((theta >= 0).all() and np.isfinite(theta).all() and theta.any(axis=1).all()):
+        raise ValueError("prior must be finite and not negative, with some weight in each row")
+    entries = as_entries(counts)
+    cuts = even_cuts(entries.starts + np.arange(len(entries.starts)))
+    with threads(n_jobs) as threaded:
+        cvb0.fold_in(entries, word_topics, theta, cuts, threaded)
+    return theta
+
+
+def completion_perplexity(
+    shown: sparse.csr_array,
+    hidden: sparse.csr_array,
+    topic_word: np.ndarray,
+    prior: np.ndarray,
+    *,
+    n_jobs: int | None = -1,
+) -> float:
+    """Fit θ to the ``shown`` tokens, and score the ``hidden`` ones. Lower is better.
+
+    >>> halves = split_tokens(sparse.csr_array([[2, 1, 0, 1]]))
+    >>> round(completion_perplexity(*halves, np.full((2, 4), 0.25), np.ones(2)), 4)
+    4.0
+    """
+    hidden = checked_counts(hidden)
+    if hidden.shape != shown.shape:
+        raise ValueError(f"shown has the shape {shown.shape}, but hidden has {hidden.shape}")
+    if not hidden.nnz:
+        raise ValueError("there is nothing to score: the documents have no word of the vocabulary")
+    theta = fold_in(shown, topic_word, prior, n_jobs=n_jobs)
+    word_topics = _word_topics(topic_word, hidden.shape[1])
+    return float(
+        np.exp(-cvb0.log_likelihood(as_entries(hidden), word_topics, theta) / hidden.sum())
+    )
+
+
+def top_columns(topic_word: np.ndarray, n_words: int) -> np.ndarray:
+    """The columns of each topic's likeliest words, likeliest first."""
+    n_words = whole_number("n_words", n_words, 1)
+    return np.argsort(-np.asarray(topic_word), axis=1, kind="stable")[:, :n_words]
+
+
+def coherence(counts: sparse.csr_array, topic_word: np.ndarray, n_words: int = 10) -> np.ndarray:
+    """Each topic's mean NPMI over the pairs of its top words, by their sharing a document.
+
+    A pair scores -1 if it never shares one, 0 if it does by chance, and 1 if it always does.
+
+    >>> coherence(sparse.csr_array([[1, 1, 0], [0, 0, 1]]), np.array([[0.5, 0.4, 0.1]]), 2)
+    array([1.])
+    """
+    present = sparse.csc_array(checked_counts(counts) > 0).astype(np.float64)
+    _word_topics(topic_word, present.shape[1])
+    scores = []
+    for columns in top_columns(topic_word, whole_number("n_words", n_words, 2)):
+        joint = (present[:, columns].T @ present[:, columns]).toarray() / present.shape[0]
+        first, second = np.triu_indices(len(columns), 1)
+        both, by_chance = joint[first, second], joint[first, first] * joint[second, second]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            npmi = np.log(both / by_chance) / -np.log(both)
+        scores.append(np.select([both == 0, both == 1], [-1.0, 1.0], npmi).mean())
+    return np.array(scores)

@@ -1,0 +1,402 @@
+"""The hierarchical multi-Dirichlet process topic model (chapters 15 to 17)."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import deepcopy
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+from tqdm import tqdm
+
+from ..checks import non_negative, one_of, whole_number
+from ..contexts import Context
+from ..kernels.lanes import padded
+from ..kernels.threads import threads
+from ..text import Documents, learn_words, named_columns
+from .base import TopicModel
+from .pcsvb.aside import aside_share
+from .pcsvb.batch import Corpus
+from .pcsvb.forest import Forest
+from .pcsvb.state import Clusters, State
+from .pcsvb.training import Trainer, initial_state
+
+MOST_TOPICS = 4_096  # q is stored in steps of 2**-15
+LARGEST_BATCH = 10**9  # entries times topics: 2 GB of q
+LARGEST_MODEL = 5 * 10**8  # words and edges, times topics: 2 GB a copy
+
+
+class HMDP(TopicModel):
+    """Topics whose prevalence depends on any mix of time, cycles, place and categories.
+
+    Parameters
+    ----------
+    n_topics
+        The number of topics K at which the model is truncated.
+    contexts
+        The contexts. They are copied; the fitted ones are in ``contexts_``.
+    context_prior
+        A prior belief about the weights: maps a context's name to a pseudo-count, which weighs as
+        much as that many words that only this context explains.
+    weighting
+        ``"held-out"`` fits the context weights and concentrations to documents that were set
+        aside. ``"thesis"`` fits them to the training documents, which lets noise look like context.
+    method
+        ``"batch"``, ``"online"``, or ``"auto"``: batch while the distinct words of all documents,
+        times the topics, stay within 10⁹.
+    init
+        ``"random"``, or ``"deterministic"``, under which ``random_state`` has no effect.
+    max_iter
+        The most sweeps over the documents.
+    tol
+        Stop when 36 sweeps lower the monitored perplexity by less than this share. 0 never stops.
+    stop_words, min_df
+        Which words to leave out; see :func:`hmdp_core.text.learn_words`.
+    random_state
+        The seed. It fixes the model, whatever the number of threads.
+    n_jobs
+        Threads; -1 uses every core.
+    verbose
+        Whether to show a progress bar. ``None`` shows it once a fit has taken five seconds.
+
+    Attributes
+    ----------
+    vocabulary_ : array
+        The words, or column numbers for an unnamed count matrix.
+    topic_word_ : array
+        Topics by words; rows sum to 1.
+    topic_shares_ : array
+        Each topic's share of the training words.
+    n_active_topics_ : int
+        The topics with 1% of the words, or with a tenth of an equal share.
+    context_weights_ : Series
+        By name, with ``"none"`` for the global prior; it sums to 1. Under ``weighting="thesis"``
+        it is ζ itself.
+    contexts_ : dict
+        The fitted contexts by name.
+    global_prior_ : array
+        The global topic weights π₀.
+    concentrations_ : Series
+        α₁, β₀, γ and each context's α₀.
+    n_iter_ : int
+        The sweeps that ``fit`` made.
+    converged_ : bool
+        Whether ``fit`` stopped by ``tol``.
+    history_ : Series
+        The monitored perplexity by sweeps: of the set-aside documents, or under
+        ``weighting="thesis"`` of some training documents.
+
+    Examples
+    --------
+    >>> from hmdp_core import Category
+    >>> posts = pd.DataFrame({"text": ["goal match", "vote law"] * 50, "desk": ["A", "B"] * 50})
+    >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
+    >>> sorted(map(sorted, model.top_words(2).to_numpy().tolist()))
+    [['goal', 'match'], ['law', 'vote']]
+    >>> bool(model.context_weights_["desk"] > 0.9)
+    True
+    """
+
+    def __init__(
+        self,
+        n_topics: int = 50,
+        contexts: Sequence[Context] = (),
+        *,
+        context_prior: Mapping[str, float] | None = None,
+        weighting: str = "held-out",
+        method: str = "auto",
+        init: str = "random",
+        max_iter: int = 400,
+        tol: float = 1e-3,
+        stop_words: str | Collection[str] | None = "english",
+        min_df: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = -1,
+        verbose: bool | None = None,
+    ) -> None:
+        self.n_topics = n_topics
+        self.contexts = contexts
+        self.context_prior = context_prior
+        self.weighting = weighting
+        self.method = method
+        self.init = init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.stop_words = stop_words
+        self.min_df = min_df
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(
+        self,
+        documents: Documents,
+        metadata: pd.DataFrame | None = None,
+        *,
+        vocabulary: Iterable[str] | None = None,
+    ) -> Self:
+        """Learn the topics and the contexts. ``vocabulary`` names a count matrix's columns."""
+        return self._train(documents, metadata, vocabulary, whole=True)
+
+    def partial_fit(
+        self,
+        documents: Documents,
+        metadata: pd.DataFrame | None = None,
+        *,
+        vocabulary: Iterable[str] | None = None,
+    ) -> Self:
+        """Learn from one more mini-batch, after ``fit`` or from nothing.
+
+        It adds new words, new levels of a category or network, and clusters beyond the ends of a
+        timeline or ordinal. The first call fixes all other clusters, so make it a large one.
+        """
+        return self._train(documents, metadata, vocabulary, whole=False)
+
+    def fit_transform(
+        self,
+        documents: Documents,
+        metadata: pd.DataFrame | None = None,
+        *,
+        vocabulary: Iterable[str] | None = None,
+    ) -> np.ndarray:
+        """``fit``, and then ``transform`` of the same documents."""
+        if pd.api.types.is_iterator(documents):
+            documents = list(documents)
+        return self.fit(documents, metadata, vocabulary=vocabulary).transform(documents, metadata)
+
+    def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
+        """α₁π^s: the Dirichlet parameters of each row's topic shares, before any word is read."""
+        check_is_fitted(self)
+        nodes = _nodes(self._forest, self.contexts_, _as_table(metadata))
+        prior = self._clusters().priors(nodes)[:, : self._state.n_topics]
+        return np.multiply(prior, self._state.alpha, dtype=np.float64)
+
+    def cluster_topics(self, name: str) -> pd.DataFrame:
+        """π^c: the topic weights of each cluster of a context, by its label."""
+        f, labels = self._context(name)
+        first = self._forest.first_nodes[f]
+        topics = self._clusters().topics[first : first + len(labels), : self._state.n_topics]
+        return pd.DataFrame(topics, index=pd.Index(labels, name=name), dtype=float)
+
+    def parent_weights(self, name: str) -> pd.DataFrame:
+        """η: how much each group of a context takes from each parent, a row for each edge."""
+        f, labels = self._context(name)
+        forest = self._forest
+        edges = (forest.edge_context == f) & (forest.edge_group != forest.roots[f])
+        group, parent = (
+            np.array(labels)[nodes[edges] - forest.first_nodes[f]]
+            for nodes in (forest.edge_group, forest.edge_parent)
+        )
+        return pd.DataFrame(
+            {"group": group, "parent": parent, "weight": self._clusters().eta[edges]}
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, atomically. It holds counts and labels, but no document."""
+        from .saving import save
+
+        check_is_fitted(self)
+        save(self, path)
+
+    def _train(
+        self,
+        documents: Documents,
+        metadata: pd.DataFrame | None,
+        vocabulary: Iterable[str] | None,
+        *,
+        whole: bool,
+    ) -> Self:
+        """Works on copies, so that an error or an interruption leaves the model as it was."""
+        self._check_params()
+        resuming = not whole and hasattr(self, "_state")
+        counts, words = self._count(documents, vocabulary, resuming)
+        metadata = self._matching(metadata, counts.shape[0])
+        if resuming:
+            seed, contexts, state = self._seed, deepcopy(self.contexts_), deepcopy(self._state)
+            self._check_unchanged()
+            state.belief[:-1] = self._belief()
+            moves = [context.extend(metadata) for context in contexts.values()]
+            forest = self._checked_forest(contexts, len(words))
+            state.grow(len(words), self._forest, forest, moves)
+        else:
+            if not counts.nnz:
+                raise ValueError("no word is left in the documents; check stop_words and min_df")
+            seed = self._draw_seed()
+            contexts = {c.name_: clone(c).fit(metadata, seed) for c in self.contexts}
+            forest = self._checked_forest(contexts, len(words))
+            share = aside_share(counts.shape[0])
+            state = initial_state(
+                len(words), self.n_topics, forest, self._belief(),
+                held_out=self.weighting == "held-out", share=share if whole else 0.1,
+            )  # fmt: skip
+        corpus = Corpus(counts, _nodes(forest, contexts, metadata))
+        with threads(self.n_jobs) as threaded:
+            trainer = Trainer(state, forest, seed, self.init == "random", threaded)
+            outcome = self._run(trainer, corpus, whole)
+        self.n_iter_, self.converged_ = outcome
+        self._adopt(state, contexts, words, seed, forest)
+        return self
+
+    def _run(self, trainer: Trainer, corpus: Corpus, whole: bool) -> tuple[int, bool]:
+        cells = corpus.counts.nnz * padded(self.n_topics)
+        if cells > LARGEST_BATCH and (not whole or self.method == "batch"):
+            raise ValueError(
+                f"these documents need {2e-9 * cells:.1f} GB as one batch, and the limit is "
+                f"{2e-9 * LARGEST_BATCH:.0f} GB; use method='online', or smaller mini-batches"
+            )
+        if not whole:
+            trainer.add(corpus)
+            return getattr(self, "n_iter_", 0), False
+        online = self.method == "online" or cells > LARGEST_BATCH
+        hidden, delay = self.verbose is not None and not self.verbose, 0 if self.verbose else 5
+        with tqdm(
+            total=self.max_iter, desc="HMDP", unit="sweep", disable=hidden, delay=delay
+        ) as bar:
+            trainer.report = bar.update
+            fit = trainer.fit_online if online else trainer.fit_batch
+            outcome = fit(corpus, self.max_iter, self.tol)
+            bar.total = bar.n
+        return outcome
+
+    def _adopt(
+        self,
+        state: State,
+        contexts: dict[str, Context],
+        words: np.ndarray,
+        seed: int,
+        forest: Forest,
+    ) -> None:
+        """Take a trained state, and derive the public attributes from it."""
+        self._state, self._forest, self._seed = state, forest, seed
+        self.contexts_, self.vocabulary_ = contexts, words
+        counts, clusters = state.main + state.aside, self._clusters()
+        in_topics = np.maximum(counts.words[:, : state.n_topics].T, 0, dtype=np.float64, order="C")
+        totals = in_topics.sum(axis=1)
+        self.topic_word_ = (in_topics + state.beta) / (totals + len(words) * state.beta)[:, None]
+        self.topic_shares_ = totals / totals.sum()
+        self.n_active_topics_ = int((self.topic_shares_ >= min(0.01, 0.1 / state.n_topics)).sum())
+        weights = clusters.context_weights(counts.group_sizes) if state.held_out else state.zeta
+        names = pd.Index([*contexts, "none"], name="context")
+        self.context_weights_ = pd.Series(weights, index=names, name="weight")
+        self.global_prior_ = state.pi0.copy()
+        self.concentrations_ = pd.Series(
+            {"alpha1": state.alpha, "beta0": state.beta, "gamma": state.gamma}
+            | {
+                f"alpha0 {name}": value
+                for name, value in zip(contexts, clusters.alpha0, strict=False)
+            }
+        )
+        self.history_ = pd.Series(dict(state.history), name="perplexity", dtype=float).rename_axis(
+            "sweeps"
+        )
+
+    def _clusters(self) -> Clusters:
+        return Clusters(self._state, self._forest, self._state.main + self._state.aside)
+
+    def _context(self, name: str) -> tuple[int, list[str]]:
+        check_is_fitted(self)
+        one_of("the context", name, self.contexts_)
+        return list(self.contexts_).index(name), self.contexts_[name].labels()
+
+    def _count(
+        self, documents: Documents, vocabulary: Iterable[str] | None, resuming: bool
+    ) -> tuple[sparse.csr_array, np.ndarray]:
+        known, n_earlier = None, 0
+        if resuming:
+            known = self.vocabulary_
+            n_earlier = int(self._state.main.group_sizes[-1] + self._state.aside.group_sizes[-1])
+        if vocabulary is not None:
+            if not sparse.issparse(documents):
+                raise ValueError("vocabulary= names the columns of a count matrix, and needs one")
+            named = named_columns(vocabulary)
+            if known is not None and not np.array_equal(named, known):
+                raise ValueError("vocabulary= differs from the model's vocabulary_")
+            known = named
+        return learn_words(
+            documents,
+            known=known,
+            stop_words=self.stop_words,
+            min_df=self.min_df,
+            n_earlier=n_earlier,
+        )
+
+    def _matching(self, metadata: pd.DataFrame | None, n_documents: int) -> pd.DataFrame:
+        if metadata is None:
+            if self.contexts:
+                names = [context.name_ for context in self.contexts]
+                raise ValueError(
+                    f"the contexts {names} need metadata: a table with a row a document"
+                )
+            return pd.DataFrame(index=range(n_documents))
+        if len(_as_table(metadata)) != n_documents:
+            raise ValueError(
+                f"there are {n_documents:,} documents, but {len(metadata):,} rows of metadata"
+            )
+        return metadata
+
+    def _check_params(self) -> None:
+        whole_number("n_topics", self.n_topics, 1, MOST_TOPICS)
+        whole_number("max_iter", self.max_iter, 1)
+        non_negative("tol", self.tol)
+        if not isinstance(self.context_prior, Mapping | pd.Series | None):
+            raise TypeError(f"context_prior must map names to counts, not {self.context_prior!r}")
+        one_of("weighting", self.weighting, ["held-out", "thesis"])
+        one_of("method", self.method, ["auto", "batch", "online"])
+        one_of("init", self.init, ["random", "deterministic"])
+        if not isinstance(self.contexts, Sequence) or not all(
+            isinstance(context, Context) for context in self.contexts
+        ):
+            raise TypeError(
+                f"contexts must be a list such as [Timeline('time')], not {self.contexts!r}"
+            )
+        names = ["none", *(context.name_ for context in self.contexts)]
+        for name in names:
+            if not isinstance(name, str):
+                raise TypeError(f"a context's name must be text, not {name!r}")
+            if names.count(name) > 1:
+                raise ValueError(f"the context name {name!r} is taken; give another with name=")
+
+    def _check_unchanged(self) -> None:
+        def outline(contexts: Iterable[Context]) -> list[object]:
+            return [(type(context), context.saved_params()) for context in contexts]
+
+        fitted = (self._state.n_topics, self._state.held_out, outline(self.contexts_.values()))
+        if fitted != (self.n_topics, self.weighting == "held-out", outline(self.contexts)):
+            raise ValueError(
+                "n_topics, contexts or weighting has changed; call fit to start afresh"
+            )
+
+    def _checked_forest(self, contexts: dict[str, Context], n_words: int) -> Forest:
+        forest = Forest([context.graph() for context in contexts.values()])
+        if (n_words + forest.n_edges) * padded(self.n_topics) > LARGEST_MODEL:
+            raise ValueError(
+                f"{n_words:,} words and {forest.n_edges:,} links between clusters, times "
+                f"{self.n_topics:,} topics, are past the limit of {LARGEST_MODEL:,} counts"
+            )
+        return forest
+
+    def _belief(self) -> np.ndarray:
+        belief = {context.name_: 0.0 for context in self.contexts}
+        for name, count in ({} if self.context_prior is None else self.context_prior).items():
+            one_of("a key of context_prior", name, belief)
+            belief[name] = non_negative(f"context_prior[{name!r}]", count)
+        return np.array(list(belief.values()))
+
+    def _draw_seed(self) -> int:
+        if self.init == "deterministic":
+            return 0
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+
+def _as_table(metadata: object) -> pd.DataFrame:
+    if not isinstance(metadata, pd.DataFrame):
+        raise TypeError(f"metadata must be a pandas DataFrame, not {type(metadata).__name__}")
+    return metadata
+
+
+def _nodes(forest: Forest, contexts: dict[str, Context], metadata: pd.DataFrame) -> np.ndarray:
+    return forest.nodes([context.groups(metadata) for context in contexts.values()], len(metadata))

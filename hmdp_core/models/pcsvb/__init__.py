@@ -1,0 +1,1 @@
+"""Practical collapsed stochastic variational Bayes for the HMDP (chapter 16)."""

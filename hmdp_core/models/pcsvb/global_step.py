@@ -1,0 +1,65 @@
+"""The global topic weights π₀, and one fixed-point step for each concentration."""
+
+import numpy as np
+from scipy.special import digamma
+
+from ...kernels.tables import tables_by_topic
+from .batch import Batch
+from .state import Clusters, State, stick_means, topic_totals
+
+
+def _step(tables: float, sizes: np.ndarray, concentration: float, low: float, high: float) -> float:
+    """The fixed point for a concentration x: tables / Σ (ψ(size + x) − ψ(x))."""
+    rise = (digamma(sizes + concentration) - digamma(concentration)).sum()
+    return float(np.clip(tables / rise, low, high)) if rise > 0 else concentration
+
+
+def global_step(state: State, batch: Batch, *, concentrations: bool) -> None:
+    """Update the weights, and optionally the concentrations, from the counts of ``batch``."""
+    forest, n_topics = batch.forest, state.n_topics
+    clusters = Clusters(state, forest, batch.counts)
+    base = clusters.alpha0.astype(np.float32)[forest.node_context, None] * clusters.pi0
+    seen = forest.sum_by_parent @ batch.tables
+    absent = np.exp(forest.sum_by_parent @ np.log(batch.absent))
+    cluster_tables = tables_by_topic(base, clusters.counts, seen, absent).sum(axis=0)
+
+    m = (cluster_tables + clusters.root_tables)[:n_topics]
+    order = np.argsort(-m, kind="stable")
+    a, b = 1 + m[order], state.gamma + np.maximum(m.sum() - np.cumsum(m[order]), 0)
+    state.pi0[order] = stick_means(a, b)
+    if not state.held_out and forest.n_contexts:
+        smoothed = (clusters.context_tables + 1 + state.belief)[:-1]
+        state.zeta = np.append(smoothed / smoothed.sum(), 0)
+    if not concentrations:
+        return
+
+    if n_topics > 1:
+        state.gamma = float((n_topics - 1) / (digamma(a + b) - digamma(b))[:-1].sum())
+    n_words = len(batch.counts.words)
+    totals = topic_totals(batch.counts.words)[:n_topics]
+    word_tables = batch.word_tables(state.beta)
+    state.beta = (
+        _step(word_tables, totals, n_words * state.beta, n_words * 1e-4, n_words * 10) / n_words
+    )
+    _update_delta(state, clusters)
+    if not state.held_out:
+        state.strength[:] = _step(
+            cluster_tables.sum(), clusters.sizes, state.strength[0], 1e-3, 1e6
+        )
+        lengths = batch.corpus.counts.sum(axis=1)
+        state.alpha = _step(batch.document_tables(state.alpha), lengths, state.alpha, 1e-2, 1e3)
+
+
+def _update_delta(state: State, clusters: Clusters) -> None:
+    forest, block = clusters.forest, clusters.edge_block
+    choices = np.bincount(block)[block]
+    edges = np.flatnonzero(choices > 1)
+    context = forest.edge_context[edges]
+    delta, size = state.delta[context], np.bincount(block, clusters.edge_tables)[block[edges]]
+    # Summing over edges counts each block once for each of its parents, as the update asks.
+    above, below = [
+        np.bincount(context, digamma(count + prior) - digamma(prior), minlength=len(state.delta))
+        for count, prior in [(clusters.edge_tables[edges], delta), (size, choices[edges] * delta)]
+    ]
+    ratio = np.divide(above, below, out=np.ones(len(state.delta)), where=below > 0)
+    state.delta = np.clip(state.delta * ratio, 1e-2, 1e4)

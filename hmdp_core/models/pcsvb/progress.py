@@ -1,0 +1,57 @@
+"""Watches the monitored perplexity: when to take longer steps, when to stop, and what to keep."""
+
+from copy import deepcopy
+
+import numpy as np
+
+from .batch import BOLD, GENTLE
+from .state import State
+
+PATIENCE = 36  # sweeps over which convergence is judged
+STALL_SWEEPS, STALL_GAIN = 12, 0.03  # gentle steps have stalled when they gain less than this
+
+
+class Progress:
+    """Gentle steps come first. When they stall, a held-out fit tries bold ones.
+
+    Bold steps shake short documents out of poor optima, but they can melt weak structure. So they
+    go on only if they help at once, and the fit ends on the state with the best perplexity.
+    """
+
+    def __init__(self, state: State, tol: float) -> None:
+        self.state, self.tol = state, tol
+        self.steps, self.converged = GENTLE, False
+        self._bold_since = 0
+        self._zeta = state.zeta.copy()
+        self._best: State | None = None
+        self._best_perplexity = np.inf
+
+    def record(self, sweeps: int, perplexity: float, words: np.ndarray, *, may_keep: bool) -> None:
+        """``words`` are the counts that were scored. ``perplexity`` is NaN if nothing could be."""
+        state = self.state
+        state.history.append((sweeps, perplexity))
+        if state.held_out and may_keep and perplexity < self._best_perplexity:
+            self._best = deepcopy(state, {id(state.main.words): words.copy()})
+            self._best_perplexity = perplexity
+        elif self._bold_since and state.history[-2][0] == self._bold_since:
+            self.steps = GENTLE
+        if self._best and not self._bold_since and self._stalled(STALL_SWEEPS, STALL_GAIN):
+            self.steps, self._bold_since = BOLD, sweeps
+        # The thesis's ζ creeps on long after the perplexity has settled.
+        settled = state.held_out or np.abs(state.zeta - self._zeta).max() < 0.003
+        self._zeta = state.zeta.copy()
+        waited = sweeps >= self._bold_since + PATIENCE
+        self.converged = bool(self.tol and settled and waited and self._stalled(PATIENCE, self.tol))
+
+    def finish(self, words: np.ndarray) -> None:
+        """Leave the best state in place, or else the last one with these counts."""
+        self.state.main.words = words
+        if self._best:
+            vars(self.state).update(vars(self._best), history=self.state.history)
+
+    def _stalled(self, window: int, gain: float) -> bool:
+        sweeps, perplexities = np.transpose(self.state.history)
+        recent = sweeps > sweeps[-1] - window
+        if recent.all() or sweeps[-1] < 2 * window:
+            return False
+        return not perplexities[recent].min() < perplexities[~recent].min() * (1 - gain)

@@ -1,0 +1,118 @@
+"""The model file. The manual describes the format; a change to it needs a new version."""
+
+import os
+from dataclasses import asdict
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from .. import contexts
+from ..contexts import Context
+from ..io.archive import read_archive, write_archive
+from ..kernels.forecast import Evidence
+from .hmdp import HMDP
+from .pcsvb.forest import Forest
+from .pcsvb.state import Counts, State
+from .pcsvb.training import initial_state
+
+FORMAT, VERSION = "hmdp-model", 1
+_CONTEXTS = {name: getattr(contexts, name) for name in contexts.__all__ if name != "Context"}
+
+
+def _describe(context: Context) -> dict[str, Any]:
+    kind = type(context).__name__
+    if _CONTEXTS.get(kind) is not type(context):
+        raise TypeError(
+            f"cannot save the context {context!r}: a file holds the built-in kinds only"
+        )
+    fitted = {name: value for name, value in vars(context).items() if name.endswith("_")}
+    return {"kind": kind, "params": context.saved_params(), "fitted": fitted}
+
+
+def save(model: HMDP, path: str | os.PathLike[str]) -> None:
+    """Write a fitted model."""
+    model._check_params()
+    model._check_unchanged()
+    params = model.get_params(deep=False)
+    del params["contexts"]
+    if not isinstance(model.random_state, Integral):
+        params["random_state"] = None
+    if not isinstance(model.stop_words, str | None):
+        params["stop_words"] = sorted(map(str, model.stop_words))
+    if model.context_prior is not None:
+        params["context_prior"] = dict(model.context_prior)
+    tree = {
+        "format": FORMAT,
+        "version": VERSION,
+        "model": "HMDP",
+        "params": params,
+        "contexts": [_describe(context) for context in model.contexts_.values()],
+        "vocabulary": model.vocabulary_.tolist(),
+        "seed": model._seed,
+        "n_iter": model.n_iter_,
+        "converged": model.converged_,
+        "state": asdict(model._state),
+    }
+    write_archive(path, tree)
+
+
+def load(path: str | os.PathLike[str]) -> HMDP:
+    """Read a model that ``save`` wrote. It predicts, and goes on learning, exactly as before.
+
+    Raises ValueError if the file is damaged, is not a model, or comes from a later release.
+    """
+    tree = read_archive(path)
+    if not isinstance(tree, dict) or tree.get("format") != FORMAT:
+        raise ValueError(f"{path} is not a saved model")
+    if tree.get("version") != VERSION:
+        raise ValueError(
+            f"{path} has format version {tree.get('version')!r}, and this release reads version "
+            f"{VERSION}; upgrade hmdp-core"
+        )
+    try:
+        return _restore(tree)
+    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
+        raise ValueError(f"{path} is damaged: {error!r}") from None
+
+
+def _restore(tree: dict[str, Any]) -> HMDP:
+    given, fitted = [], {}
+    for saved in tree["contexts"]:
+        given.append(_CONTEXTS[saved["kind"]](**saved["params"]))
+        context = _CONTEXTS[saved["kind"]](**saved["params"])
+        vars(context).update(saved["fitted"])
+        fitted[context.name_] = context
+    model = HMDP(contexts=given, **tree["params"])
+    model._check_params()
+    named = isinstance(tree["vocabulary"][0], str)
+    words = np.array(tree["vocabulary"], dtype=object if named else int)
+    forest = model._checked_forest(fitted, len(words))
+    parts = tree["state"]
+    parts |= {side: Counts(**parts[side]) for side in ("main", "aside")}
+    state = State(**parts | {"evidence": parts["evidence"] and Evidence(*parts["evidence"])})
+    _check_arrays(state, model.n_topics, len(words), forest)
+    model.n_iter_, model.converged_ = tree["n_iter"], tree["converged"]
+    model._adopt(state, fitted, words, tree["seed"], forest)
+    return model
+
+
+def _check_arrays(state: State, n_topics: int, n_words: int, forest: Forest) -> None:
+    """The kernels trust these shapes, so compare them with those of a new state."""
+    n = forest.n_contexts
+    blank = initial_state(n_words, n_topics, forest, np.zeros(n), held_out=True, share=0)
+    pairs = [
+        (name, getattr(found, name), expected)
+        for found, model in [(state, blank), (state.main, blank.main), (state.aside, blank.aside)]
+        for name, expected in vars(model).items()
+        if isinstance(expected, np.ndarray | float)
+    ]
+    if state.evidence is not None:
+        leading = [(), (), (n, 2), (n, 2), (n,), (n,)]
+        for name, found, shape in zip(Evidence._fields, state.evidence, leading, strict=True):
+            pairs.append((name, found, np.empty((*shape, len(state.evidence[0])), np.float32)))
+    for name, found, expected in pairs:
+        found, expected = np.asarray(found), np.asarray(expected)
+        fits = found.shape == expected.shape and found.dtype == expected.dtype
+        if not (fits and found.flags.c_contiguous and np.isfinite(found).all()):
+            raise ValueError(f"{name} does not fit the rest of the model")
