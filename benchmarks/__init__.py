@@ -1,0 +1,1 @@
+"""Comparisons with other topic models. The manual's benchmark page gives the method."""

@@ -1,0 +1,61 @@
+"""Time what a user waits for: imports, compiling, the command, and a corpus ten times as large.
+
+python -m benchmarks.interfaces
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from statistics import median
+from time import perf_counter
+
+# The last line that a script prints is added to its row.
+SCALED = """
+import resource, time
+import pandas as pd
+from hmdp_core import HMDP, Category, Cycle, Timeline, datasets
+news = datasets.health_news().sample({size}, replace=True, random_state=0)
+contexts = [Timeline("time"), Cycle("time", "week"), Category("outlet")]
+model = HMDP(50, contexts, max_iter=60, tol=0, random_state=0, verbose=False)
+start = time.perf_counter()
+model.fit(news["text"], news)
+middle = time.perf_counter()
+model.transform(news["text"], news)
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+end = time.perf_counter()
+print(f"fit {{middle - start:.2f}} s, transform {{end - middle:.2f}} s, {{peak:,.0f}} MB")
+"""
+COMMAND = "from hmdp_core.cli import app; app({arguments}, standalone_mode=False); print()"
+
+
+def report(label: str, script: str, folder: str, repeats: int = 3) -> None:
+    seconds = []
+    for _ in range(repeats):
+        start = perf_counter()
+        printed = subprocess.check_output(
+            [sys.executable, "-c", script],
+            env=os.environ | {"NUMBA_CACHE_DIR": folder},
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+        seconds.append(perf_counter() - start)
+    print(f"| {label} | {median(seconds):.2f} | {''.join(printed.splitlines()[-1:])} |", flush=True)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        demo = COMMAND.format(arguments=["demo", "--overwrite", "--out", folder])
+        print("| Process | Seconds | Of which |\n|---|--:|---|")
+        report("`import numba, pandas, sklearn`", "import numba, pandas, sklearn", folder, 5)
+        report("`import hmdp_core`", "import hmdp_core", folder, 5)
+        report("`from hmdp_core import HMDP`", "from hmdp_core import HMDP", folder, 5)
+        report("`hmdp --help`", COMMAND.format(arguments=["--help"]), folder, 5)
+        report("`hmdp demo`, first run, which compiles", demo, folder, 1)
+        report("`hmdp demo`, later runs", demo, folder)
+        for size in (1_000, 63_000, 630_000):
+            report(f"{size:,} headlines, 60 sweeps", SCALED.format(size=size), folder)
+
+
+if __name__ == "__main__":
+    main()

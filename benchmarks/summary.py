@@ -1,0 +1,111 @@
+"""Turn the fits that ``compare`` recorded into a table (.md) and a plot (.png) beside them.
+
+python -m benchmarks.summary benchmarks/results/health_news.csv
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+TOLERANCE = 1.01  # a model has a peer's quality when it is within 1% of that peer's perplexity
+
+
+def medians(fits: pd.DataFrame) -> pd.DataFrame:
+    """Time and perplexity at each budget, as the median over seeds."""
+    return fits.groupby("budget")[["seconds", "perplexity"]].median()
+
+
+def share_needed(fits: pd.DataFrame) -> float:
+    """The share of its full time in which a peer reaches its own quality.
+
+    It comes from the one run that was repeated with halved budgets, and is interpolated on log
+    scales between the last budget that had the quality and the first that did not.
+    """
+    shortest = fits.iloc[int(fits["budget"].argmin())]
+    same_run = (fits["seed"] == shortest["seed"]) & (fits["threads"] == shortest["threads"])
+    ladder = np.log(medians(fits[same_run]).to_numpy())
+    target = ladder[:, 1].min() + np.log(TOLERANCE)
+    seconds = np.interp(target, ladder[1::-1, 1], ladder[1::-1, 0])
+    return float(np.exp(seconds - ladder[-1, 0]))
+
+
+def time_to(fits: pd.DataFrame, target: float) -> float:
+    """The median over seeds of the quickest whole fit that reached the target."""
+    seconds = fits["seconds"].where(fits["perplexity"] <= target, np.inf)
+    return float(seconds.groupby(fits["seed"]).min().median())
+
+
+def comparison(results: pd.DataFrame) -> pd.DataFrame:
+    """A row for HMDP and for each peer, at each K and number of threads."""
+    rows = []
+    for (n_topics, threads), cell in results.groupby(["n_topics", "threads"]):
+        ours = cell[cell["model"] == "HMDP"]
+        seconds, perplexity = medians(ours).iloc[-1]
+        where = {"K": n_topics, "Threads": threads}
+        rows.append(
+            where
+            | {
+                "Model": "**HMDP**",
+                "Perplexity": f"**{perplexity:,.0f}**",
+                "Fit (s)": f"{seconds:.1f}",
+            }
+        )
+        for name, fits in cell[cell["model"] != "HMDP"].groupby("model", sort=False):
+            curve = medians(fits)
+            best, full = curve["perplexity"].min(), curve["seconds"].iloc[-1]
+            every_run = results[(results["model"] == name) & (results["n_topics"] == n_topics)]
+            theirs, mine = full * share_needed(every_run), time_to(ours, TOLERANCE * best)
+            rows.append(
+                where
+                | {"Model": name, "Perplexity": f"{best:,.0f}", "Fit (s)": f"{full:.1f}"}
+                | {"HMDP ends": f"{perplexity / best - 1:+.1%}", "To quality (s)": f"{theirs:.1f}"}
+                | {"HMDP needs (s)": f"{mine:.2f}", "Times sooner": f"{theirs / mine:.0f}"}
+            )
+    return pd.DataFrame(rows).fillna("")
+
+
+def as_markdown(table: pd.DataFrame) -> str:
+    rule = ["---" if name == "Model" else "--:" for name in table.columns]
+    lines = [list(table.columns), rule, *table.to_numpy().tolist()]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def plot(results: pd.DataFrame, path: Path) -> None:
+    """Perplexity against time for the first seed, on the fewest threads."""
+    import matplotlib.pyplot as plt
+
+    from hmdp_core.plots import use_book_style
+
+    use_book_style()
+    shown = results[(results["seed"] == 0) & (results["threads"] == results["threads"].min())]
+    names = ["HMDP", *(name for name in shown["model"].unique() if name != "HMDP")]
+    figure, axes = plt.subplots(
+        1, shown["n_topics"].nunique(), figsize=(8.5, 3.8), sharey=True, squeeze=False
+    )
+    for ax, (n_topics, cell) in zip(axes[0], shown.groupby("n_topics"), strict=True):
+        for index, name in enumerate(names):
+            curve = medians(cell[cell["model"] == name])
+            ax.plot(
+                curve["seconds"], curve["perplexity"], marker="osD^v<>"[index], ms=4, label=name
+            )
+        ax.set(xscale="log", xlabel="seconds", title=f"K = {n_topics}")
+    axes[0, 0].set_ylabel("held-out perplexity")
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    figure.savefig(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path)
+    path = parser.parse_args().results
+    results = pd.read_csv(path)
+    table = as_markdown(comparison(results))
+    path.with_suffix(".md").write_text(table, encoding="utf-8")
+    plot(results, path.with_suffix(".png"))
+    print(table)
+
+
+if __name__ == "__main__":
+    main()
