@@ -17,18 +17,18 @@ def medians(fits: pd.DataFrame) -> pd.DataFrame:
     return fits.groupby("budget")[["seconds", "perplexity"]].median()
 
 
-def share_needed(fits: pd.DataFrame) -> float:
-    """The share of its full time in which a peer reaches its own quality.
+def peer_factors(fits: pd.DataFrame) -> tuple[float, float]:
+    """A peer's time to its own quality, and its best perplexity, as shares of the full budget's.
 
-    It comes from the one run that was repeated with halved budgets, and is interpolated on log
-    scales between the last budget that had the quality and the first that did not.
+    They come from the one run that was repeated with halved budgets. The time is interpolated on
+    log scales between the last budget that had the quality and the first that did not.
     """
     shortest = fits.iloc[int(fits["budget"].argmin())]
     same_run = (fits["seed"] == shortest["seed"]) & (fits["threads"] == shortest["threads"])
     ladder = np.log(medians(fits[same_run]).to_numpy())
-    target = ladder[:, 1].min() + np.log(TOLERANCE)
-    seconds = np.interp(target, ladder[1::-1, 1], ladder[1::-1, 0])
-    return float(np.exp(seconds - ladder[-1, 0]))
+    best = ladder[:, 1].min()
+    seconds = np.interp(best + np.log(TOLERANCE), ladder[1::-1, 1], ladder[1::-1, 0])
+    return float(np.exp(seconds - ladder[-1, 0])), float(np.exp(best - ladder[-1, 1]))
 
 
 def time_to(fits: pd.DataFrame, target: float) -> float:
@@ -53,10 +53,10 @@ def comparison(results: pd.DataFrame) -> pd.DataFrame:
             }
         )
         for name, fits in cell[cell["model"] != "HMDP"].groupby("model", sort=False):
-            curve = medians(fits)
-            best, full = curve["perplexity"].min(), curve["seconds"].iloc[-1]
+            full, final = medians(fits).iloc[-1]
             every_run = results[(results["model"] == name) & (results["n_topics"] == n_topics)]
-            theirs, mine = full * share_needed(every_run), time_to(ours, TOLERANCE * best)
+            theirs, best = np.multiply(peer_factors(every_run), [full, final])
+            mine = time_to(ours, TOLERANCE * best)
             rows.append(
                 where
                 | {"Model": name, "Perplexity": f"{best:,.0f}", "Fit (s)": f"{full:.1f}"}

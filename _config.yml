@@ -1,0 +1,27 @@
+title: Topics in Context
+author: The hmdp-core authors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [_build, ".*", "**.ipynb_checkpoints"]
+execute:
+  execute_notebooks: force
+  timeout: 900
+bibtex_bibfiles: [chapters/references.bib]
+parse:
+  myst_enable_extensions: [dollarmath]
+sphinx:
+  recursive_update: true
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_exercise
+    - sphinx_proof
+    - sphinx-mathjax-offline
+  config:
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    bibtex_reference_style: author_year
+    # The types in docstrings are prose, not links.
+    nitpick_ignore_regex: [["py:(class|obj)", ".*"]]
+    html_theme_options:
+      navbar_persistent: []
