@@ -47,14 +47,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         demo = COMMAND.format(arguments=["demo", "--overwrite", "--out", folder])
         print("| Process | Seconds | Of which |\n|---|--:|---|")
-        report("`import numba, pandas, sklearn`", "import numba, pandas, sklearn", folder, 5)
-        report("`import hmdp_core`", "import hmdp_core", folder, 5)
-        report("`from hmdp_core import HMDP`", "from hmdp_core import HMDP", folder, 5)
-        report("`hmdp --help`", COMMAND.format(arguments=["--help"]), folder, 5)
+        report("`import numba, pandas, sklearn`", "import numba, pandas, sklearn", folder)
+        report("`import hmdp_core`", "import hmdp_core", folder)
+        report("`from hmdp_core import HMDP`", "from hmdp_core import HMDP", folder)
+        report("`hmdp --help`", COMMAND.format(arguments=["--help"]), folder)
         report("`hmdp demo`, first run, which compiles", demo, folder, 1)
         report("`hmdp demo`, later runs", demo, folder)
         for size in (1_000, 63_000, 630_000):
-            report(f"{size:,} headlines, 60 sweeps", SCALED.format(size=size), folder)
+            report(f"{size:,} headlines, 60 sweeps", SCALED.format(size=size), folder, 1)
 
 
 if __name__ == "__main__":
