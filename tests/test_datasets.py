@@ -38,6 +38,49 @@ def test_names_that_look_missing_are_kept(places):
     assert {("Windhoek", "NA"), ("None", "IT"), ("Nan", "TH")} <= pairs
 
 
+# The votes that the electors cast for the Democratic and the Republican candidate.
+NATIONAL_RESULTS = {
+    1932: (472, 59), 1936: (523, 8), 1940: (449, 82), 1944: (432, 99), 1948: (303, 189),
+    1952: (89, 442), 1956: (73, 457), 1960: (303, 219), 1964: (486, 52), 1968: (191, 301),
+    1972: (17, 520), 1976: (297, 240), 1980: (49, 489), 1984: (13, 525), 1988: (111, 426),
+    1992: (370, 168), 1996: (379, 159), 2000: (266, 271), 2004: (251, 286), 2008: (365, 173),
+    2012: (332, 206), 2016: (227, 304),
+}  # fmt: skip
+# What each would have gained had every elector followed the state's winner.
+STRAY_ELECTORS = {
+    1948: (1, 0), 1956: (1, 0), 1960: (6, 1), 1968: (0, 1), 1972: (0, 1), 1976: (0, 1),
+    1988: (1, 0), 2000: (1, 0), 2004: (1, 0), 2008: (-1, 1), 2016: (6, 1),
+}  # fmt: skip
+
+
+def test_electors_add_up_to_the_national_results():
+    states = datasets.electoral_college()
+    sums = states.pivot_table("electors", "year", "winner", aggfunc="sum", fill_value=0)
+    assert sums.sum(axis=1).tolist() == [531] * 7 + [537] + [538] * 14
+    for year, cast in NATIONAL_RESULTS.items():
+        whole = np.add(cast, STRAY_ELECTORS.get(year, 0))
+        assert sums.loc[year, ["Democratic", "Republican"]].tolist() == whole.tolist(), year
+
+
+def test_every_state_has_a_row_even_without_a_share():
+    states = datasets.electoral_college().set_index(["year", "code"])
+    assert states.index.is_unique and (states["electors"] >= 3).all()
+    assert states.groupby("year").size().tolist() == [48] * 7 + [50] + [51] * 14
+    shares = states["democratic_share"]
+    assert shares.index[shares.isna()].tolist() == [(1948, "AL"), (1964, "AL"), (2016, "WY")]
+    assert shares.dropna().between(0.1, 0.99).all()
+    assert states.loc[(1992, "NV")].tolist() == ["Nevada", 4, 0.3736, "Democratic"]
+
+
+def test_people_keep_their_gaps():
+    people = datasets.hobbies()
+    assert people.isna().sum().to_dict() == dict.fromkeys(people, 0) | {"profession": 1498}
+    assert (people["hobbies"].map(len) == 0).sum() == 194
+    counts = people["hobbies"].explode().value_counts()
+    assert len(counts) == 17 and counts[["listening_music", "fishing"]].tolist() == [5947, 945]
+    assert (people["age"] <= "26-35").sum() == 857 + 1302 and people["age"].max() == "86-100"
+
+
 def test_every_file_is_credited():
     readme = (ROOT / "data/README.md").read_text("utf-8")
     for name in {path.split("/")[1] for path in SHIPPED} - {"README.md"}:

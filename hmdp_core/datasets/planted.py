@@ -1,24 +1,15 @@
-"""The data sets that ship with the package. ``data/README.md`` has their credits and licences."""
+"""Simulated documents with a topic that follows a known shape on the map."""
 
-from collections import Counter
-from collections.abc import Iterable
 from contextlib import closing
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import regex
 from scipy.spatial import KDTree
 
-from .checks import one_of, whole_number
-
-__all__ = ["PlantedShape", "health_news", "name_tokens", "place_names", "planted_shape"]
-
-_PACKAGE = Path(__file__).parent
-# A wheel holds the files inside the package; a checkout keeps them beside it.
-FOLDER = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
+from ..checks import one_of, whole_number
+from .shipped import FOLDER
 
 # The south-west and north-east corners of each planted shape's map.
 _CORNERS = {
@@ -27,47 +18,6 @@ _CORNERS = {
     "band": [(-30, 150), (0, 210)],
 }
 _HALF_WIDTH = 3.0  # of a planted shape, in degrees
-
-
-def health_news() -> pd.DataFrame:
-    """Headlines that health news outlets posted on Twitter from 2011 to 2015, in order of time.
-
-    The columns are ``text``, ``time`` (UTC) and ``outlet``. From "Health News in Twitter" by Amir
-    Karami, UCI Machine Learning Repository, CC BY 4.0.
-
-    >>> health_news().shape
-    (63326, 3)
-    """
-    return pd.read_csv(FOLDER / "health_news.csv.gz", keep_default_na=False, parse_dates=["time"])
-
-
-def place_names() -> pd.DataFrame:
-    """The world's places with over 1,000 people, and smaller seats of government, by country.
-
-    The columns are ``name``, ``latitude`` and ``longitude`` (degrees), ``country`` (a two-letter
-    code) and ``population``, which may be 0. From GeoNames, CC BY 4.0.
-
-    >>> place_names().shape
-    (170391, 5)
-    """
-    # "NA" is Namibia, and "None" is a town in Italy.
-    return pd.read_csv(FOLDER / "place_names.csv.gz", keep_default_na=False)
-
-
-def name_tokens(names: Iterable[str], common: int = 30) -> list[list[str]]:
-    """Place names as documents. A word that occurs ``common`` times among the names is a token.
-
-    A rarer word gives its last three letters, and also its first three if it has six.
-
-    >>> name_tokens(["Bad Säckingen", "Bad Ems"], common=2)
-    [['bad', 'säc-', '-gen'], ['bad', '-ems']]
-    """
-    documents = [regex.findall(r"[\p{L}\p{M}]{2,}", name.lower()) for name in names]
-    tokens = {}
-    for word, count in Counter(word for words in documents for word in words).items():
-        parts = [f"{word[:3]}-", f"-{word[-3:]}"]
-        tokens[word] = [word] if count >= common else parts[len(word) < 6 :]
-    return [[token for word in words for token in tokens[word]] for words in documents]
 
 
 class PlantedShape(NamedTuple):
