@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from . import baselines, datasets, evaluation, plots
+    from . import baselines, datasets, evaluation, plots, voting
     from .contexts import Category, Cycle, Network, Ordinal, Place, Timeline
     from .models import HDP, HMDP, LDA, MGTM, load
 
@@ -30,12 +30,13 @@ __all__ = [
     "evaluation",
     "load",
     "plots",
+    "voting",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # Names load on first use, so that the command line starts without numba.
-    if name in ("baselines", "datasets", "evaluation", "plots"):
+    if name in ("baselines", "datasets", "evaluation", "plots", "voting"):
         return import_module(f".{name}", __name__)
     if name in __all__:
         layer = ".models" if name in ("HDP", "HMDP", "LDA", "MGTM", "load") else ".contexts"
