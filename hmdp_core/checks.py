@@ -1,11 +1,15 @@
 """Checks of arguments and columns, with errors that name the cause."""
 
+import reprlib
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+_SHORT = reprlib.Repr()  # a cell may hold a whole article
+_SHORT.maxstring = _SHORT.maxlong = _SHORT.maxother = 120
 
 
 def whole_number(name: str, value: Any, least: int, most: float = np.inf) -> int:
@@ -35,11 +39,20 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
 
 
 def refuse_rows(column: pd.Series, bad: Any, problem: str) -> None:
-    """Raise for the first row that ``bad`` marks, if there is one."""
+    """Raise for the first row that ``bad`` marks, if there is one.
+
+    A column from ``read_table`` knows its file, and its index holds the file's row numbers.
+    """
     rows = np.flatnonzero(bad)
     if len(rows):
         value = column.iloc[rows[:1]].tolist()[0]
+        shown = _SHORT.repr(value)
+        place = f"column {column.name!r}, row {rows[0]} (counting from 0)"
+        if source := column.attrs.get("source"):
+            place = f"{source}, row {column.index[rows[0]]}, column {column.name!r}"
+            if pd.isna(value) is True:
+                shown = "the empty cell"
+            elif not isinstance(value, str):
+                shown = str(value)[: _SHORT.maxstring]
         others = f" ({len(rows):,} such rows)" if len(rows) > 1 else ""
-        raise ValueError(
-            f"column {column.name!r}, row {rows[0]} (counting from 0): {value!r} {problem}{others}"
-        )
+        raise ValueError(f"{place}: {shown} {problem}{others}")

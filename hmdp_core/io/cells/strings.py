@@ -1,0 +1,42 @@
+"""Cells as text."""
+
+from typing import Any
+
+import pandas as pd
+
+# How R, pandas, Excel and databases write a missing number or time.
+_NO_VALUE = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", r"\N"]
+
+
+def text(column: pd.Series) -> pd.Series:
+    """Text without spaces around it. An empty cell is missing.
+
+    >>> text(pd.Series([" NA", 7, " "])).tolist()
+    ['NA', '7', nan]
+    """
+    stripped = column.astype("str").str.strip()
+    return stripped.mask(stripped == "")
+
+
+def value_text(column: pd.Series) -> pd.Series:
+    """The text of numbers or times, among which a word such as NA stands for a missing value.
+
+    >>> value_text(pd.Series(["NA", "−7"])).tolist()
+    [nan, '-7']
+    """
+    spelt = text(column)
+    if not spelt.str.isascii().all():
+        spelt = spelt.str.replace("[\u00a0\u2009\u202f]", " ", regex=True)
+        spelt = spelt.str.replace("[\u2212\u2013]", "-", regex=True)
+    return spelt.mask(spelt.isin(_NO_VALUE))
+
+
+def like(column: pd.Series, values: Any, dtype: Any = None) -> pd.Series:
+    """The values with the column's index, name and file, so that later errors can name these.
+
+    >>> like(pd.Series(["1"], name="weight"), [1]).name
+    'weight'
+    """
+    result = pd.Series(values, column.index, dtype, column.name)
+    result.attrs = column.attrs
+    return result

@@ -1,0 +1,102 @@
+"""Find the row that names a table's columns, and the columns that were asked for."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from difflib import get_close_matches
+from statistics import median_high
+from typing import Any
+
+HEAD_ROWS = 100  # the header is among this many rows
+_NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+_NAMES_SHOWN = 20
+
+
+def _key(name: Any) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+
+
+def count_named(row: Iterable[Any], wanted: Iterable[str]) -> int:
+    """How many of the wanted names stand in a row.
+
+    >>> count_named([" Weight", "name"], ["weight", "party"])
+    1
+    """
+    return len({*map(_key, row)} & {*map(_key, wanted)})
+
+
+def looks_like_data(row: Iterable[Any]) -> bool:
+    """Whether a row holds a number, which a header seldom does.
+
+    >>> looks_like_data(["Ann", "3"])
+    True
+    """
+    return any(_NUMBER.fullmatch(_key(cell)) for cell in row)
+
+
+def find_header(rows: Sequence[Sequence[Any]], wanted: Sequence[str] = ()) -> int:
+    """The position of the header among a table's first rows, in which an empty cell is ``""``.
+
+    It is the row with most of the wanted names. Their shape decides between equal rows.
+
+    >>> find_header([["Our voters"], [], ["name", "weight"], ["Ann", "3"]])
+    2
+    """
+    if not rows:
+        return 0
+    named = [count_named(row, wanted) for row in rows]
+    by_shape = _header_by_shape(rows)
+    return by_shape if named[by_shape] == max(named) else named.index(max(named))
+
+
+def _header_by_shape(rows: Sequence[Sequence[Any]]) -> int:
+    filled = [[place for place, cell in enumerate(row) if str(cell).strip()] for row in rows]
+    usual_end = median_high([places[-1] for places in filled if places] or [0])
+    header = next((n for n, places in enumerate(filled) if places and places[-1] >= usual_end), 0)
+    # Several cells right above are no title, but a header that is shorter than its rows.
+    while header and len(filled[header - 1]) > 1:
+        header -= 1
+    return header
+
+
+def suggest(name: Hashable, names: Sequence[Hashable]) -> str:
+    """What to tell someone who asked for a name that is not there.
+
+    >>> suggest("wieght", ["name", "Weight"])
+    "did you mean 'Weight'?"
+    """
+    by_key = {_key(other): other for other in names}
+    if near := get_close_matches(_key(name), by_key, n=1):
+        return f"did you mean {by_key[near[0]]!r}?"
+    return f"it has {list(names[:_NAMES_SHOWN])}" + " and more" * (len(names) > _NAMES_SHOWN)
+
+
+def name_columns(
+    header: Sequence[str], columns: Sequence[str], optional: Sequence[str], source: str
+) -> list[str]:
+    """A distinct name for each cell of the header: the name that it was asked for by, or its own.
+
+    >>> name_columns(["WEIGHT ", "note", "note"], ["weight"], ["name"], "voters.csv")
+    ['weight', 'note', 'note (2)']
+    """
+    names = [cell.strip() for cell in header]
+    asked = {}
+    for name in (*columns, *optional):
+        places = [place for place, cell in enumerate(names) if _key(cell) == _key(name)]
+        places = [place for place in places if names[place] == name] or places
+        if len(places) > 1:
+            raise ValueError(f"{source} has {len(places)} columns named {name!r}; rename one")
+        if places and asked.setdefault(places[0], name) != name:
+            raise ValueError(f"{source}: {asked[places[0]]!r} and {name!r} are the same column")
+        if not places and name in columns:
+            raise ValueError(f"{source} has no column {name!r}; {suggest(name, names)}")
+    seen: Counter[str] = Counter()
+    for place, own in enumerate(names):
+        name = asked.get(place, own)
+        while seen[name]:
+            seen[own] += 1
+            name = f"{own} ({seen[own]})"
+        seen[name] += 1
+        names[place] = name
+    return names

@@ -1,0 +1,168 @@
+"""Read a user's table, whatever its format. ``cells`` turns its columns into numbers and times."""
+
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Sequence
+from decimal import Decimal
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from . import delimited
+from .decoding import to_utf8
+from .header import count_named, looks_like_data, name_columns
+from .workbooks import read_sheet
+
+_GZIP = b"\x1f\x8b"
+_PARQUET = b"PAR1\x15"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
+
+
+def read_table(
+    path: str | PathLike[str],
+    columns: Sequence[str] = (),
+    *,
+    optional: Sequence[str] = (),
+    encoding: str | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+) -> pd.DataFrame:
+    r"""Read CSV, TSV, Excel, OpenDocument, Parquet or JSON lines, gzipped or not.
+
+    Parameters
+    ----------
+    path
+        The file. Its content tells the format, not its name.
+    columns, optional
+        The columns that the table must have, and may have. They are found whatever their case
+        or stray spaces, and get the names given here. Other columns are kept.
+    encoding
+        Of text without a byte order mark; by default UTF-8.
+    sheet
+        The name of a sheet, if several have the columns.
+    decimal, day_first
+        The decimal mark and the order of dates. They stay with the table, for ``cells`` and the
+        contexts, and are needed only where a column leaves them open.
+
+    Returns
+    -------
+    DataFrame
+        Cells of CSV and TSV are text, and the other formats keep their types. An empty cell is
+        missing, and an empty row is left out. The index is the row number that a spreadsheet
+        shows, and ``attrs["source"]`` names the file for error messages.
+
+    Examples
+    --------
+    >>> path = getfixture("tmp_path") / "voters.csv"
+    >>> _ = path.write_text("Our voters\nName;Weight\nNA;1,5\n")
+    >>> read_table(path, ["weight"])
+      Name weight
+    3   NA    1,5
+    """
+    source, wanted = str(path), [*columns, *optional]
+    data = _load(Path(path))
+    point_is_decimal = True
+    if data.startswith(_PARQUET):
+        table = _read_parquet(data, source)
+    elif data.startswith(_WORKBOOKS):
+        cells, source = read_sheet(data, sheet, columns, wanted, source)
+        table, point_is_decimal, sheet = _below_header(cells, columns, wanted, source), False, None
+    elif _JSON.match(data := to_utf8(data, encoding, source)):
+        table = _read_json(data, source)
+    else:
+        dialect = delimited.find_dialect(data, wanted)
+        table = _below_header(delimited.read_cells(data, dialect, source), columns, wanted, source)
+        point_is_decimal = dialect.separator in (",", delimited.ONE_COLUMN)
+    if sheet is not None:
+        raise ValueError(f"{source} is not a workbook, so it has no sheet {sheet!r}")
+    table.columns = pd.Index(name_columns([*map(str, table.columns)], columns, optional, source))
+    if table.empty:
+        raise ValueError(f"{source} names its columns, but has no rows")
+    for name in table.columns[table.dtypes == "object"]:
+        if pd.api.types.infer_dtype(table[name]) == "string":
+            table[name] = table[name].astype("str")
+    table.attrs = {
+        "source": source,
+        "point_is_decimal": point_is_decimal,
+        "decimal": decimal,
+        "day_first": day_first,
+    }
+    return table
+
+
+def _load(path: Path) -> bytes:
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder; give a file in it")
+    try:
+        data = path.read_bytes()
+        return gzip.decompress(data) if data.startswith(_GZIP) else data
+    except FileNotFoundError:
+        raise ValueError(f"{path} does not exist") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise ValueError(f"{path} is a damaged gzip file: {error}") from None
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def _below_header(
+    cells: pd.DataFrame, columns: Sequence[str], wanted: Sequence[str], source: str
+) -> pd.DataFrame:
+    """The table whose names are the first row of ``cells``."""
+    if cells.empty:
+        raise ValueError(f"{source} is empty")
+    cells = cells.dropna(axis="columns", how="all")
+    header, table = cells.iloc[0], cells.iloc[1:]
+    if not columns and not count_named(header, wanted) and looks_like_data(header.dropna()):
+        raise ValueError(
+            f"{source}, row {header.name} holds numbers; add a row above it that names the columns"
+        )
+    names = [
+        f"column {place + 1}" if pd.isna(name) else str(name)
+        for place, name in zip(cells.columns, header, strict=True)
+    ]
+    return table.set_axis(names, axis="columns")
+
+
+def _read_parquet(data: bytes, source: str) -> pd.DataFrame:
+    from pyarrow import parquet  # slow to import
+
+    try:
+        stored = parquet.ParquetFile(pa.BufferReader(data)).read()
+        # The metadata would hide columns in an index, and floats would round large integers.
+        table: pd.DataFrame = stored.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    except (OSError, pa.ArrowException) as error:
+        raise ValueError(f"{source} is a damaged Parquet file: {error}") from None
+    return table.set_axis(range(1, len(table) + 1))
+
+
+def _read_json(data: bytes, source: str) -> pd.DataFrame:
+    """An object a line, or one list of objects."""
+    decode = json.JSONDecoder(parse_float=Decimal).decode
+    records: dict[int, Any] = {}
+    row = 1
+    try:
+        if re.match(rb"\s*\[", data):
+            records = dict(enumerate(decode(data.decode()), 1))
+        else:
+            for row, line in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8"), 1):
+                if not line.isspace():
+                    records[row] = decode(line.rstrip())
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"{source}, line {row + error.lineno - 1}: this is not a whole JSON object "
+            f"({error.msg}, character {error.colno})"
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{source}, line {row}: {error}") from None
+    for row, record in records.items():
+        if not isinstance(record, dict):
+            raise ValueError(f'{source}, row {row} is not an object such as {{"name": "value"}}')
+    return pd.DataFrame(list(records.values()), index=list(records), dtype=object)

@@ -1,0 +1,66 @@
+"""Excel and OpenDocument workbooks, from bytes to cells of their own types."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from .header import HEAD_ROWS, count_named, find_header, suggest
+
+_EXACT_INTEGERS = 2**53
+
+
+def read_sheet(
+    data: bytes, sheet: str | None, columns: Sequence[str], wanted: Sequence[str], source: str
+) -> tuple[pd.DataFrame, str]:
+    """The header and the rows below it that are not empty, and the name of where they stand.
+
+    Without ``sheet``, only one of the visible sheets may have the ``columns``.
+
+    >>> read_sheet(b"PK", None, [], [], "votes.zip")  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    ValueError: votes.zip is not a workbook that can be read...
+    """
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        if sheet is not None and sheet not in book.sheet_names:
+            raise ValueError(f"{source} has no sheet {sheet!r}; {suggest(sheet, book.sheet_names)}")
+        visible = [
+            one.name
+            for one in book.sheets_metadata
+            if (one.typ, one.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+        ]
+        sheets = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in (visible if sheet is None else [sheet])
+        }
+    except CalamineError as error:
+        raise ValueError(f"{source} is not a workbook that can be read: {error}") from None
+    sheets = {name: rows for name, rows in sheets.items() if rows}
+    if not sheets:
+        return pd.DataFrame(), source
+    headers = {name: find_header(rows[:HEAD_ROWS], wanted) for name, rows in sheets.items()}
+    named = {name: count_named(sheets[name][headers[name]], columns or wanted) for name in sheets}
+    best = [name for name in sheets if named[name] == max(named.values())]
+    if len(best) > 1:
+        lacking = f", none with the columns {list(columns)}" * (named[best[0]] < len({*columns}))
+        raise ValueError(f"{source} has the sheets {best}{lacking}; choose one (option --sheet)")
+    rows, header = sheets[best[0]], headers[best[0]]
+    cells = pd.DataFrame(
+        [[*map(_tidy, row)] for row in rows[header:]],
+        range(header + 1, len(rows) + 1),
+        dtype=object,
+    )
+    if len(book.sheet_names) > 1:
+        source = f"{source}, sheet {best[0]!r}"
+    return cells.dropna(how="all"), source
+
+
+def _tidy(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return cell.strip() or None
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _EXACT_INTEGERS:
+        return int(cell)  # a workbook keeps every number as a float
+    return cell
