@@ -1,0 +1,136 @@
+"""The kinds of column in tables of votes: ids, votes, flags, weights and quotas."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..checks import refuse_rows
+from ..io import cells
+from .game import exact
+
+_YES = "yes y for aye yea true 1 +1".split()
+_NO = "no n against nay false -1".split()
+_ABSTAIN = "abstain abstained abstention 0".split()
+_VOTES = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, -1) | dict.fromkeys(_ABSTAIN, 0)
+_FLAGS = dict.fromkeys("true t yes y 1".split(), 1) | dict.fromkeys("false f no n 0".split(), 0)
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0+)?")
+
+
+def _spelling(value: Any) -> str:
+    """One spelling for 7, 7.0 and " 7": a gap in a column of numbers turns them into floats."""
+    text = str(value).strip()
+    whole = _WHOLE.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def _distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Codes and the spellings that they point to. An empty cell is the last, the empty text."""
+    codes, values = pd.factorize(column)
+    return codes, [*map(_spelling, values.tolist()), ""]
+
+
+def _like(column: pd.Series, values: Any) -> pd.Series:
+    """New values under the column's name, row numbers and source."""
+    result = pd.Series(values, index=column.index, name=column.name)
+    result.attrs = column.attrs
+    return result
+
+
+def required(column: pd.Series) -> pd.Series:
+    """The column, if no cell of it is empty."""
+    refuse_rows(column, column.isna(), "is missing")
+    return column.astype(np.int64) if column.dtype == "Int64" else column
+
+
+def ids(*columns: pd.Series) -> list[pd.Series]:
+    """Columns of one kind of id in one type: integers if all are whole numbers, or else text."""
+    for column in columns:
+        if pd.api.types.is_float_dtype(column):
+            refuse_rows(column, column.abs() >= 2**53, "has lost digits: read the ids as text")
+    distinct = [_distinct(column) for column in columns]
+    whole = all(not name or _WHOLE.fullmatch(name) for _, names in distinct for name in names)
+    kind, dtype = (int, "Int64") if whole else (str, "str")
+    return [
+        _like(column, pd.array([kind(name) if name else None for name in names], dtype)[codes])
+        for column, (codes, names) in zip(columns, distinct, strict=True)
+    ]
+
+
+def refuse_lookalikes(*columns: pd.Series) -> None:
+    """With no list of ids to check against, "Ann" and "ann", or "007" and "7", would be two."""
+    first: dict[str, str] = {}
+    for column in columns:
+        if pd.api.types.is_string_dtype(column):
+            for name in column.dropna().unique().tolist():
+                other = first.setdefault(name.casefold().lstrip("0"), name)
+                if other != name:
+                    refuse_rows(column, column == name, f"is also spelled {other!r}: choose one")
+
+
+def _looked_up(column: pd.Series, meanings: Mapping[str, int], problem: str) -> pd.Series:
+    codes, names = _distinct(column)
+    known = np.array([name.casefold() in meanings for name in names])
+    refuse_rows(column, ~known[codes], problem)
+    return _like(column, np.array([meanings.get(name.casefold(), 0) for name in names])[codes])
+
+
+def votes(column: pd.Series, coding: Mapping[Any, str] | None) -> pd.Series:
+    """1 for yes, -1 for no and 0 for an abstention. ``coding`` adds words, or overrides them."""
+    given = {}
+    for word, meaning in (coding or {}).items():
+        if _spelling(meaning).casefold() not in _VOTES:
+            raise ValueError(f"coding must turn {word!r} into yes, no or abstain, not {meaning!r}")
+        given[_spelling(word).casefold()] = _VOTES[_spelling(meaning).casefold()]
+    result = _looked_up(
+        column, _VOTES | given, "is not yes, no or abstain: say which, as in coding={'2': 'no'}"
+    )
+    if "0" not in given and not (result == -1).any():
+        codes, names = _distinct(column)
+        refuse_rows(
+            column,
+            (np.array(names) == "0")[codes],
+            "may mean no or abstain: pass coding={0: 'no'} or coding={0: 'abstain'}",
+        )
+    return result
+
+
+def flags(column: pd.Series) -> pd.Series:
+    """True or false, in the spellings of spreadsheets and databases."""
+    return _looked_up(column, _FLAGS, "is not true or false").astype(bool)
+
+
+def weights(column: pd.Series) -> pd.Series:
+    """Integers if they are whole and no sum can overflow, or else exact fractions."""
+    required(column)
+    values = column if pd.api.types.is_integer_dtype(column) else cells.exact_numbers(column)
+    values = np.asarray(values)
+    refuse_rows(column, values < 0, "is a negative weight")
+    numbers = values.tolist()
+    if all(number.denominator == 1 for number in numbers) and sum(map(int, numbers)) < 2**62:
+        return _like(column, values.astype(np.int64))
+    return _like(column, np.array([Fraction(number) for number in numbers], object))
+
+
+def quotas(column: pd.Series) -> pd.Series:
+    """Shares from 0 to 1, as fractions."""
+    codes, values = pd.factorize(column)
+    shares = np.full(len(values), Fraction(-1))
+    for code, value in enumerate(values):
+        with suppress(ValueError):
+            shares[code] = exact(value)
+    shares = shares[codes]
+    refuse_rows(column, (shares < 0) | (shares > 1), "is not a share such as 2/3, 0.6 or 60%")
+    return _like(column, shares)
+
+
+def or_default(column: pd.Series, read: Callable[[pd.Series], pd.Series], default: Any) -> Any:
+    """What ``read`` makes of the filled cells, and the default in the others."""
+    filled = column.notna().to_numpy()
+    values = np.full(len(column), default, object)
+    values[filled] = read(column[filled]).tolist()
+    return values
