@@ -1,0 +1,249 @@
+"""How members vote: activity, approval, agreement and the effect of delegations. Chapter 8.
+
+A *vote* is a yes or a no that a member cast in person. Abstentions enter no rate, and a rate of
+no votes is NaN. Rates count heads, whatever the weights, unless a function says otherwise.
+"""
+
+import numpy as np
+import pandas as pd
+
+from .. import checks
+from .history import History
+from .network import delegation_pairs, issue_times
+
+
+def activity(history: History) -> pd.DataFrame:
+    """How much each member took part.
+
+    Returns
+    -------
+    A row for each member who voted, delegated or was delegated to. ``votes`` counts initiatives,
+    ``issues`` the issues attended in person, and ``represented`` those left to a delegate.
+    ``trustees`` and ``trusters`` count the members that they ever delegated to, and were chosen by.
+
+    Examples
+    --------
+    >>> from hmdp_core import voting
+    >>> list(activity(voting.simulate(scale=0.02)))
+    ['votes', 'issues', 'represented', 'trustees', 'trusters']
+    """
+    ballots, pairs = _with_issues(history, history.ballots), delegation_pairs(history)
+    appearances = {
+        "votes": _votes(history)["member"],
+        "issues": ballots.drop_duplicates(["member", "issue"])["member"],
+        "represented": history.chains["member"],
+        "trustees": pairs["truster"],
+        "trusters": pairs["trustee"],
+    }
+    members = pd.Index(
+        pd.concat([rows.drop_duplicates() for rows in appearances.values()]).unique()
+    )
+    counts = {
+        name: rows.value_counts().reindex(members, fill_value=0).astype(int)
+        for name, rows in appearances.items()
+    }
+    return pd.DataFrame(counts).rename_axis("member")
+
+
+def weight_distribution(history: History) -> pd.DataFrame:
+    """For each voting weight, the number of ``members`` who ever cast a ballot with it.
+
+    Examples
+    --------
+    >>> from hmdp_core import voting
+    >>> int(weight_distribution(voting.simulate(scale=0.02))["members"].idxmax())
+    1
+    """
+    return history.ballots.groupby("weight").agg(members=("member", "nunique"))
+
+
+def super_voters(history: History, more_than: float = 100) -> pd.DataFrame:
+    """The members who ever cast a ballot with ``more_than`` this much weight from others.
+
+    Returns
+    -------
+    The ``peak`` and the ``mean`` of the weight delegated to them, over their ballots, and the
+    largest ``share`` that they held of the weight present. The highest peak comes first.
+
+    Examples
+    --------
+    >>> from hmdp_core import voting
+    >>> bool(super_voters(voting.simulate(scale=0.02), more_than=5)["peak"].min() > 5)
+    True
+    """
+    checks.non_negative("more_than", more_than)
+    ballots = history.ballots
+    weight = ballots["weight"].astype(float)
+    table = (
+        ballots.assign(
+            delegated=(ballots["weight"] - ballots["own_weight"]).astype(float),
+            share=weight / weight.groupby(ballots["initiative"]).transform("sum"),
+        )
+        .groupby("member")
+        .agg(peak=("delegated", "max"), mean=("delegated", "mean"), share=("share", "max"))
+    )
+    return table[table["peak"] > more_than].sort_values("peak", ascending=False, kind="stable")
+
+
+def approval_by_initiative(history: History) -> pd.DataFrame:
+    """Each initiative's ``votes``, their share of yes (``approval``), and that share ``weighted``.
+
+    Examples
+    --------
+    >>> from hmdp_core import voting
+    >>> list(approval_by_initiative(voting.simulate(scale=0.02)))
+    ['votes', 'approval', 'weighted']
+    """
+    rates = _votes(history).groupby("initiative")["yes"].agg(votes="size", approval="mean")
+    rates = rates.reindex(history.initiatives.index).fillna({"votes": 0}).astype({"votes": int})
+    tally = history.tally()[["yes", "no"]].astype(float)
+    return rates.assign(weighted=tally["yes"] / tally.sum(axis=1))
+
+
+def approval_by_member(history: History) -> pd.DataFrame:
+    """Each voter's ``votes``, the ``issues`` that they were in, ``approval`` and ``agreement``.
+
+    The agreement rate is the share of votes on the side that had more voters, oneself included.
+    Ties are left out of it.
+
+    Examples
+    --------
+    >>> from hmdp_core import voting
+    >>> list(approval_by_member(voting.simulate(scale=0.02)))
+    ['votes', 'issues', 'approval', 'agreement']
+    """
+    return _rates(history, "member", issues="issue")
+
+
+def approval_by_weight(history: History) -> pd.DataFrame:
+    """For each weight: the ``votes`` cast with it, by how many ``members``, and their rates.
+
+    ``approval`` and ``agreement`` are as in :func:`approval_by_member`.
+
+    Examples
+    --------
+    >>> from hmdp_core import voting
+    >>> list(approval_by_weight(voting.simulate(scale=0.02)))
+    ['votes', 'members', 'approval', 'agreement']
+    """
+    return _rates(history, "weight", members="member")
+
+
+def approval_by_experience(history: History, delegations: bool = False) -> pd.DataFrame:
+    """The ``members``, ``votes`` and ``approval`` in each member's first, second, ... issue.
+
+    With ``delegations``, the votes are the *effective* ones: a delegate's vote also counts as a
+    vote of each member represented, and adds to their experience. Every initiative needs a time.
+    Issues with the same time keep the order of ``history.initiatives``.
+
+    Examples
+    --------
+    >>> from hmdp_core import voting
+    >>> table = approval_by_experience(voting.simulate(scale=0.02))
+    >>> table.index.name, list(table)
+    ('experience', ['members', 'votes', 'approval'])
+    """
+    in_order = pd.Index(issue_times(history).sort_values(kind="stable").index)
+    votes = _with_issues(history, _votes(history))
+    rows = votes.groupby(["issue", "member"], as_index=False)["yes"].agg(yes="sum", votes="size")
+    if delegations and len(history.chains):
+        delegates = rows.rename(columns={"member": "delegate"})
+        passed_on = history.chains[["issue", "member", "delegate"]].merge(delegates)
+        rows = pd.concat([rows, passed_on[rows.columns]], ignore_index=True)
+    rows = rows.iloc[np.argsort(in_order.get_indexer(rows["issue"]), kind="stable")]
+    experience = (rows.groupby("member").cumcount() + 1).rename("experience")
+    table = rows.groupby(experience).agg(
+        members=("yes", "size"), votes=("votes", "sum"), approval=("yes", "sum")
+    )
+    return table.assign(approval=table["approval"] / table["votes"])
+
+
+def match_rates(history: History, before: bool = True) -> pd.DataFrame:
+    """How often two members who both voted on an initiative voted alike.
+
+    Parameters
+    ----------
+    before
+        Compare a truster and a trustee only before the first delegation between them, as the
+        thesis does. This needs times. Otherwise all their common votes count.
+
+    Returns
+    -------
+    The number of ``comparisons`` and the share that ``match``, in three rows: ``"trustee"`` for
+    trusters and their trustees; ``"other voter"`` for the same votes of the trusters, each against
+    a random other voter; ``"random pair"`` for all pairs of votes. Nothing is sampled.
+
+    Examples
+    --------
+    >>> from hmdp_core import voting
+    >>> list(match_rates(voting.simulate(scale=0.02)).index)
+    ['trustee', 'other voter', 'random pair']
+    """
+    votes = _with_issues(history, _votes(history))[["initiative", "issue", "member", "vote"]]
+    others = votes.groupby("initiative")["vote"].transform("size") - 1
+    alike = votes.groupby(["initiative", "vote"])["vote"].transform("size") - 1
+
+    pairs = delegation_pairs(history)
+    own = votes.assign(chance=alike / others).rename(columns={"member": "truster"})
+    compared = pairs.merge(own, on="truster")
+    if before and len(pairs):
+        if pairs["since"].isna().all():
+            raise ValueError(
+                "no delegation has a known time: pass before=False to compare all votes"
+            )
+        time = issue_times(history).reindex(compared["issue"]).array
+        compared = compared[compared["since"] > time]
+    theirs = votes[["initiative", "member", "vote"]].set_axis(
+        ["initiative", "trustee", "their"], axis=1
+    )
+    compared = compared.merge(theirs, on=["initiative", "trustee"])
+    return pd.DataFrame(
+        {
+            "comparisons": [len(compared), len(compared), others.sum() // 2],
+            "match": [
+                (compared["vote"] == compared["their"]).mean(),
+                compared["chance"].mean(),
+                alike.sum() / others.sum() if others.any() else np.nan,
+            ],
+        },
+        index=["trustee", "other voter", "random pair"],
+    )
+
+
+def outcomes(history: History) -> pd.DataFrame:
+    """Whether each initiative ``passed``, ``passed_directly`` without delegations, and ``changed``.
+
+    The second count gives each direct voter their own weight. It assumes that those who delegated
+    would have stayed away, and that nobody would have voted differently.
+
+    Examples
+    --------
+    >>> from hmdp_core import voting
+    >>> list(outcomes(voting.simulate(scale=0.02)))
+    ['passed', 'passed_directly', 'changed']
+    """
+    passed, directly = (history.tally(delegations=count)["passed"] for count in (True, False))
+    return pd.DataFrame(
+        {"passed": passed, "passed_directly": directly, "changed": passed != directly}
+    )
+
+
+def _votes(history: History) -> pd.DataFrame:
+    votes = history.ballots[history.ballots["vote"] != 0]
+    return votes.assign(yes=votes["vote"] > 0)
+
+
+def _with_issues(history: History, ballots: pd.DataFrame) -> pd.DataFrame:
+    return ballots.assign(issue=history.initiatives["issue"].reindex(ballots["initiative"]).array)
+
+
+def _rates(history: History, by: str, **distinct: str) -> pd.DataFrame:
+    votes = _with_issues(history, _votes(history))
+    lead = votes.groupby("initiative")["vote"].transform("sum")
+    votes["agrees"] = (votes["vote"] * lead > 0).astype(float).where(lead != 0)
+    return votes.groupby(by).agg(
+        votes=("yes", "size"),
+        **{name: (column, "nunique") for name, column in distinct.items()},
+        approval=("yes", "mean"),
+        agreement=("agrees", "mean"),
+    )
