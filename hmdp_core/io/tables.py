@@ -13,10 +13,11 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
 
-def write_csv(path: Path, table: pd.DataFrame) -> None:
+def write_csv(path: Path, table: pd.DataFrame, float_format: str | None = "%.6g") -> None:
     """Write UTF-8 CSV without the index, atomically."""
     with replacing(path) as file:
-        table.map(_inert).to_csv(file, index=False, float_format="%.6g")
+        inert = table.map(_inert).rename(columns=_inert)
+        inert.to_csv(file, index=False, float_format=float_format)
 
 
 def write_shares(path: Path, shares: np.ndarray) -> None:

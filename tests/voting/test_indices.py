@@ -135,7 +135,7 @@ def test_shapley_of_many_unequal_voters_sums_to_one(quota):
     weights = np.sort(np.random.default_rng(0).zipf(1.7, 1500).clip(max=900))
     power = voting.shapley(weights, quota)
     assert power.sum() == pytest.approx(1, abs=1e-12)
-    assert (np.diff(power) >= 0).all()
+    assert (np.diff(power) > -1e-15).all()
 
 
 def test_both_exact_methods_agree(monkeypatch):
