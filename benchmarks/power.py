@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from statistics import median
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -48,13 +48,13 @@ def by_powerindex(index: str, weights: list[int], needed: int) -> list[float]:
 
 
 def timed(solve: Solver, kind: str, voters: int) -> tuple[float, np.ndarray]:
-    """The median seconds over seeded majority games, and the answers."""
+    """The median CPU seconds over seeded majority games, and the answers."""
     seconds, answers = [], []
     for seed in SEEDS:
         weights = WEIGHTS[kind](np.random.default_rng(seed), voters).tolist()
-        needed, start = sum(weights) // 2 + 1, perf_counter()
+        needed, start = sum(weights) // 2 + 1, process_time()
         answers.append(solve(weights, needed))
-        seconds.append(perf_counter() - start)
+        seconds.append(process_time() - start)
     return median(seconds), np.array(answers, float)
 
 
@@ -70,8 +70,9 @@ def side_by_side() -> None:
             }.items():
                 theirs, answer = timed(partial(peer, index), kind, 200)
                 print(
-                    f"| {index.title()} | {kind} | {1e3 * seconds:.2f} | {name} | {1e3 * theirs:,.0f}"
-                    f" | {theirs / seconds:,.0f} | {abs(answer - power).max():.0e} |",
+                    f"| {index.title()} | {kind} | {1e3 * seconds:.2f} | {name} | "
+                    f"{1e3 * theirs:,.0f} | {theirs / seconds:,.0f} | "
+                    f"{abs(answer - power).max():.0e} |",
                     flush=True,
                 )
 

@@ -80,7 +80,8 @@ def power(
     with plain_errors():
         voters = read_table(file, [weight], encoding=encoding, sheet=sheet, decimal=decimal)
         target, weights = _target(file, out, overwrite), weights_in(voters, weight)
-        names, results = [name.lower() for name in index or voting.INDICES], {}
+        names = [name.lower() for name in index or voting.INDICES]
+        results: dict = {}
         if estimate:
             for name in names:
                 found = voting.estimate(

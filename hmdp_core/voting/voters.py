@@ -31,4 +31,4 @@ def weights_in(voters: pd.DataFrame, column: str) -> pd.Series:
 
 def beside_voters(voters: pd.DataFrame, results: Mapping[str, pd.Series]) -> pd.DataFrame:
     """The table and then the results. A column that has a result's name gets a suffix."""
-    return voters.join(pd.DataFrame(results), lsuffix="_given")
+    return voters.rename(columns={name: f"{name}_given" for name in results}).assign(**results)
