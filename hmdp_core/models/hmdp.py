@@ -12,15 +12,17 @@ from ..checks import non_negative, one_of
 from ..contexts import Context
 from ..kernels.threads import threads
 from ..text import Documents
-from .contextual import ContextModel, nodes_of
+from .contextual import nodes_of
+from .findings import Findings
 from .forest import Forest
 from .pcsvb.aside import STREAM_SHARE, aside_share
 from .pcsvb.batch import Corpus
 from .pcsvb.state import Clusters, State
 from .pcsvb.training import Trainer, initial_state
+from .predictions import Predictions
 
 
-class HMDP(ContextModel):
+class HMDP(Findings, Predictions):
     """Topics whose prevalence depends on any mix of time, cycles, place and categories.
 
     Parameters
@@ -200,6 +202,7 @@ class HMDP(ContextModel):
                 trainer.add(corpus)
         self.n_iter_, self.converged_ = outcome
         self._adopt(state, contexts, words, seed, forest)
+        self._summary = self._summarise(corpus) if whole else None
         return self
 
     def _adopt(

@@ -14,6 +14,8 @@ def migrate(tree: dict[str, Any]) -> None:
         for context in tree["contexts"]:
             if context["kind"] == "Place":
                 context["fitted"]["links_"] = _links_of_version_1(context["fitted"]["centres_"])
+    if tree["version"] <= 2:
+        tree["summary"] = None
 
 
 def _links_of_version_1(centres: np.ndarray) -> np.ndarray:

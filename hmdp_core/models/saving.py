@@ -24,7 +24,7 @@ from .migration import migrate
 from .pcsvb.state import Counts, State
 from .pcsvb.training import initial_state
 
-FORMAT, VERSION = "hmdp-model", 2
+FORMAT, VERSION = "hmdp-model", 3
 _MODELS: dict[str, Any] = {"HMDP": HMDP, "LDA": LDA, "HDP": HDP, "MGTM": MGTM}
 _CONTEXTS = {name: getattr(contexts, name) for name in contexts.__all__ if name != "Context"}
 
@@ -63,7 +63,7 @@ def save(model: TopicModel, path: str | os.PathLike[str]) -> None:
     if isinstance(model, HMDP):
         if model.context_prior is not None:
             params["context_prior"] = dict(model.context_prior)
-        tree |= {"seed": model._seed, "state": asdict(model._state)}
+        tree |= {"seed": model._seed, "state": asdict(model._state), "summary": model._summary}
     elif isinstance(model, EstimatedModel):
         params["alpha"] = np.asarray(params["alpha"]).tolist()
         tree["state"] = _estimate(model)
@@ -158,6 +158,7 @@ def _restore_hmdp(
     state = State(**parts | {"evidence": parts["evidence"] and Evidence(*parts["evidence"])})
     _check_arrays(state, model.n_topics, len(words), forest)
     model._adopt(state, fitted, words, tree["seed"], forest)
+    model._summary = tree["summary"]
 
 
 def _check_arrays(state: State, n_topics: int, n_words: int, forest: Forest) -> None:
