@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import count
 from typing import Any, TypeAlias, cast
 
@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 import regex
 from scipy import sparse
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from .checks import one_of, whole_number
 
 Documents: TypeAlias = Iterable[str] | Iterable[Iterable[str]] | sparse.sparray | sparse.spmatrix
+Vectorizer: TypeAlias = CountVectorizer | Callable[[str], Iterable[str]]
 
 MOST_REPEATS = 2**24  # of one word in one document: float32 counts no further
 # Unlike re, regex takes combining marks for parts of a word. "don't" gives no token.
@@ -174,7 +175,7 @@ def learn_words(
         return count_words(documents, vocabulary), vocabulary
     counts, words, has_texts = _count_all(documents)
     if isinstance(stop_words, str):
-        one_of("stop_words, unless it is a list or None,", stop_words, ["english"])
+        one_of("stop_words, unless it is a list or None,", stop_words, ["auto", "english"])
         unwanted = set(_ENGLISH if has_texts else ())
     else:
         unwanted = set(() if stop_words is None else map(str, stop_words))

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..checks import one_of
+from ..text import Vectorizer
 from .estimated import SelectingModel
 from .flat import FlatModel
 from .gibbs.training import fit_by_gibbs
@@ -32,7 +33,9 @@ class HDP(FlatModel, SelectingModel):
         topic weights. ``None`` learns one.
     max_iter
         The sweeps. Fewer than 100 leave too little time to merge the topics of the start.
-    tol, stop_words, min_df, random_state, n_jobs, verbose
+    language, stop_words, min_df, stem, phrases, vectorizer
+        How documents become words; see :class:`HMDP`.
+    tol, random_state, n_jobs, verbose
         As for :class:`LDA`.
 
     Attributes
@@ -60,8 +63,12 @@ class HDP(FlatModel, SelectingModel):
         gamma: float | None = None,
         max_iter: int = 400,
         tol: float = 1e-3,
-        stop_words: str | Collection[str] | None = "english",
+        language: str | None = None,
+        stop_words: str | Collection[str] | None = "auto",
         min_df: int | None = None,
+        stem: bool = False,
+        phrases: bool = False,
+        vectorizer: Vectorizer | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = -1,
         verbose: bool | None = None,
@@ -73,8 +80,12 @@ class HDP(FlatModel, SelectingModel):
         self.gamma = gamma
         self.max_iter = max_iter
         self.tol = tol
+        self.language = language
         self.stop_words = stop_words
         self.min_df = min_df
+        self.stem = stem
+        self.phrases = phrases
+        self.vectorizer = vectorizer
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose

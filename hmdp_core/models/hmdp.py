@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..checks import non_negative, one_of
 from ..contexts import Context
 from ..kernels.threads import threads
-from ..text import Documents
+from ..text import Documents, Vectorizer
 from .contextual import nodes_of
 from .findings import Findings
 from .forest import Forest
@@ -46,8 +46,18 @@ class HMDP(Findings, Predictions):
         The most sweeps over the documents.
     tol
         Stop when 36 sweeps lower the monitored perplexity by less than this share. 0 never stops.
+    language
+        A name such as ``"german"``, or an ISO 639-1 code. It chooses the stop words and the
+        stemmer. ``None`` takes texts for English, and leaves token lists as they are.
     stop_words, min_df
-        Which words to leave out; see :func:`hmdp_core.text.learn_words`.
+        Which words to leave out; see :func:`hmdp_core.text.learn_words`. ``"auto"`` is the list
+        of the language.
+    stem
+        Whether to count words with one Snowball stem as one, under their commonest form.
+    phrases
+        Whether to count pairs such as "new york" as one word. The first fit chooses the pairs.
+    vectorizer
+        A scikit-learn ``CountVectorizer``, fitted or not, or a function from a text to its tokens.
     random_state
         The seed. It fixes the model, whatever the number of threads.
     n_jobs
@@ -59,6 +69,8 @@ class HMDP(Findings, Predictions):
     ----------
     vocabulary_ : array
         The words, or column numbers for an unnamed count matrix.
+    n_duplicates_ : int
+        The training documents that have just the words of an earlier one. They are not removed.
     topic_word_ : array
         Topics by words; rows sum to 1.
     topic_shares_ : array
@@ -104,8 +116,12 @@ class HMDP(Findings, Predictions):
         init: str = "random",
         max_iter: int = 400,
         tol: float = 1e-3,
-        stop_words: str | Collection[str] | None = "english",
+        language: str | None = None,
+        stop_words: str | Collection[str] | None = "auto",
         min_df: int | None = None,
+        stem: bool = False,
+        phrases: bool = False,
+        vectorizer: Vectorizer | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = -1,
         verbose: bool | None = None,
@@ -118,8 +134,12 @@ class HMDP(Findings, Predictions):
         self.init = init
         self.max_iter = max_iter
         self.tol = tol
+        self.language = language
         self.stop_words = stop_words
         self.min_df = min_df
+        self.stem = stem
+        self.phrases = phrases
+        self.vectorizer = vectorizer
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..checks import one_of
+from ..text import Vectorizer
 from .estimated import START_ALPHA, START_BETA, fixed_prior, start_of
 from .flat import FlatModel
 from .gibbs.training import MOST_TOKENS, fit_by_gibbs
@@ -33,7 +34,9 @@ class LDA(FlatModel):
         The prior on a topic's words. ``None`` learns it.
     max_iter
         The sweeps over the documents. A variational fit may stop sooner.
-    tol, stop_words, min_df, random_state, n_jobs, verbose
+    language, stop_words, min_df, stem, phrases, vectorizer
+        How documents become words; see :class:`HMDP`.
+    tol, random_state, n_jobs, verbose
         As for :class:`HMDP`. Gibbs sampling does not use ``tol``.
 
     Attributes
@@ -67,8 +70,12 @@ class LDA(FlatModel):
         beta: float | None = None,
         max_iter: int = 400,
         tol: float = 1e-3,
-        stop_words: str | Collection[str] | None = "english",
+        language: str | None = None,
+        stop_words: str | Collection[str] | None = "auto",
         min_df: int | None = None,
+        stem: bool = False,
+        phrases: bool = False,
+        vectorizer: Vectorizer | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = -1,
         verbose: bool | None = None,
@@ -79,8 +86,12 @@ class LDA(FlatModel):
         self.beta = beta
         self.max_iter = max_iter
         self.tol = tol
+        self.language = language
         self.stop_words = stop_words
         self.min_df = min_df
+        self.stem = stem
+        self.phrases = phrases
+        self.vectorizer = vectorizer
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..checks import one_of
 from ..contexts import Context
-from ..text import Documents
+from ..text import Documents, Vectorizer
 from .base import check_model_size
 from .choosing import shares_by_choice
 from .contextual import ContextModel, nodes_of
@@ -40,7 +40,9 @@ class MGTM(ContextModel, SelectingModel):
     alpha, alpha0, beta, gamma, delta
         The concentrations of a document's topic shares, of a cluster's, of a topic's words, of the
         global topic weights, and of a group's weights for its parents. ``None`` learns one.
-    max_iter, stop_words, min_df, random_state, n_jobs, verbose
+    language, stop_words, min_df, stem, phrases, vectorizer
+        How documents become words; see :class:`HMDP`.
+    max_iter, random_state, n_jobs, verbose
         As for :class:`HDP`.
 
     Attributes
@@ -75,8 +77,12 @@ class MGTM(ContextModel, SelectingModel):
         gamma: float | None = None,
         delta: float | None = None,
         max_iter: int = 400,
-        stop_words: str | Collection[str] | None = "english",
+        language: str | None = None,
+        stop_words: str | Collection[str] | None = "auto",
         min_df: int | None = None,
+        stem: bool = False,
+        phrases: bool = False,
+        vectorizer: Vectorizer | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = -1,
         verbose: bool | None = None,
@@ -90,8 +96,12 @@ class MGTM(ContextModel, SelectingModel):
         self.gamma = gamma
         self.delta = delta
         self.max_iter = max_iter
+        self.language = language
         self.stop_words = stop_words
         self.min_df = min_df
+        self.stem = stem
+        self.phrases = phrases
+        self.vectorizer = vectorizer
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
