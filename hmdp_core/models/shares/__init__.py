@@ -1,0 +1,1 @@
+"""The statistics behind ``HMDP.prevalence`` and ``HMDP.difference`` (chapter 18)."""
