@@ -16,7 +16,7 @@ from .contexts.place import coordinates
 from .contexts.sphere import first_centres
 from .kernels import lgta
 from .models.base import TopicModel, as_table, check_model_size
-from .text import Documents, count_words
+from .text import Documents
 
 __all__ = ["LGTA"]
 
@@ -114,7 +114,8 @@ class LGTA(TopicModel):
         vocabulary: Iterable[str] | None = None,
     ) -> Self:
         self._check_params()
-        counts, words = self._count(documents, vocabulary)
+        counted = self.learn_words(documents, vocabulary=vocabulary)
+        counts, words = counted.counts, counted.words
         check_model_size(len(words), 0, self.n_topics)
         if len(words) * self.n_regions > _MOST_PAIRS:
             raise ValueError(
@@ -124,6 +125,7 @@ class LGTA(TopicModel):
         data = self._arrays(counts, metadata)
         self._start(data[0], counts.sum(axis=0))
         self.vocabulary_ = words
+        self._adopt_text(counted)
         history: list[float] = []
         with self._progress() as advance:
             while True:
@@ -142,7 +144,7 @@ class LGTA(TopicModel):
     def transform(self, documents: Documents, metadata: pd.DataFrame | None = None) -> np.ndarray:
         """The regions' topic shares, averaged by their posterior given the place and the words."""
         check_is_fitted(self)
-        data = self._arrays(count_words(documents, self.vocabulary_), metadata)
+        data = self._arrays(self.count_words(documents), metadata)
         return np.asarray(lgta.expected_shares(*data, self._regions(), self.region_topics_))
 
     def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
@@ -161,7 +163,7 @@ class LGTA(TopicModel):
     def perplexity(self, documents: Documents, metadata: pd.DataFrame | None = None) -> float:
         """Perplexity by document completion, on the same halves as every other model's."""
         check_is_fitted(self)
-        halves = evaluation.split_tokens(count_words(documents, self.vocabulary_))
+        halves = evaluation.split_tokens(self.count_words(documents))
         return self.completion_perplexity(*halves, metadata)
 
     def save(self, path: str | os.PathLike[str]) -> None:

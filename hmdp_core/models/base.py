@@ -1,29 +1,30 @@
-"""What every topic model does alike: read documents, and use its topics and their priors."""
+"""What every topic model does alike: use its topics and their priors."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from .. import evaluation
-from ..checks import whole_number
+from ..checks import one_of, whole_number
 from ..kernels.lanes import padded
-from ..text import Documents, count_words, learn_words, named_columns
+from ..text import Documents
+from .ldavis import prepared
+from .textual import TextModel
 
 MOST_TOPICS = 4_096  # q is stored in steps of 2**-15
 LARGEST_MODEL = 5 * 10**8  # words and edges, times topics: 2 GB a copy
 
 
-class TopicModel(BaseEstimator, ABC):
+class TopicModel(TextModel, ABC):
     """Documents are texts, lists of tokens or a sparse count matrix.
 
     Metadata is a data frame, matched to the documents by position.
@@ -31,12 +32,9 @@ class TopicModel(BaseEstimator, ABC):
 
     n_topics: int
     max_iter: int
-    stop_words: str | Collection[str] | None
-    min_df: int | None
     random_state: int | np.random.RandomState | None
     n_jobs: int | None
     verbose: bool | None
-    vocabulary_: np.ndarray
     topic_word_: np.ndarray
     n_iter_: int
     converged_: bool
@@ -64,9 +62,8 @@ class TopicModel(BaseEstimator, ABC):
     ) -> np.ndarray:
         """``fit``, and then ``transform`` of the same documents."""
         self._check_params()
-        counts, words = self._count(documents, vocabulary)
-        self.fit(counts, metadata, vocabulary=words if words.dtype == object else None)
-        return self.transform(counts, metadata)
+        counted = self.learn_words(documents, vocabulary=vocabulary)
+        return self.fit(counted, metadata).transform(counted.counts, metadata)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, atomically. It holds counts and labels, but no document."""
@@ -101,17 +98,59 @@ class TopicModel(BaseEstimator, ABC):
         check_is_fitted(self)
         return np.array([f"topic{k}" for k in range(len(self.topic_word_))], dtype=object)
 
-    def top_words(self, n_words: int = 10) -> pd.DataFrame:
-        """A row for each topic, with its likeliest words from left to right."""
-        check_is_fitted(self)
-        words = self.vocabulary_[evaluation.top_columns(self.topic_word_, n_words)]
+    def top_words(self, n_words: int = 10, *, by: str = "probability") -> pd.DataFrame:
+        """A row for each topic, with its best words from left to right; "" if it is empty.
+
+        ``by="probability"`` gives the likeliest words. ``"frex"`` gives those that are both
+        frequent in the topic and exclusive to it; see :func:`hmdp_core.evaluation.frex`.
+        """
+        columns = self.top_columns(n_words, by=by)
+        words = self.vocabulary_[columns]
+        if words.dtype == object:
+            words[~self._holds_words()] = ""
         return pd.DataFrame(words, columns=range(1, words.shape[1] + 1)).rename_axis("topic")
+
+    def top_columns(self, n_words: int = 10, *, by: str = "probability") -> np.ndarray:
+        """The places of the ``top_words`` in ``vocabulary_``.
+
+        >>> from hmdp_core import LDA
+        >>> LDA(1).fit(["cold flu flu"]).top_columns(2)
+        array([[1, 0]])
+        """
+        check_is_fitted(self)
+        scores = self.topic_word_
+        if one_of("by", by, ["probability", "frex"]) == "frex":
+            scores, live = scores.copy(), self._holds_words()
+            scores[live] = evaluation.frex(scores[live], self._word_totals)
+        return evaluation.top_columns(scores, n_words)
+
+    def to_pyldavis(
+        self, documents: Documents, metadata: pd.DataFrame | None = None, **options: Any
+    ) -> Any:
+        """The data for ``pyLDAvis.display`` or ``save_html``; it needs the extra ``ldavis``.
+
+        The topics keep their order, but pyLDAvis counts from 1: circle n is topic n - 1, as the
+        axis says. Their sizes are those in ``documents``. ``options`` go to ``pyLDAvis.prepare``.
+
+        >>> import pyLDAvis  # doctest: +SKIP
+        >>> pyLDAvis.save_html(model.to_pyldavis(texts, table), "topics.html")  # doctest: +SKIP
+        """
+        counts, table = self._read(documents, metadata)
+        if not counts.nnz:
+            raise ValueError(
+                "there is nothing to show: the documents have no word of the vocabulary"
+            )
+        sizes = counts.sum(axis=1) @ self._shares(counts, table) * self._holds_words()
+        return prepared(self.topic_word_, sizes, self.vocabulary_, **options)
+
+    def _holds_words(self) -> np.ndarray:
+        """For each topic, whether it is not empty."""
+        return evaluation.shares_of(self) > 0
 
     def _read(
         self, documents: Documents, metadata: pd.DataFrame | None
     ) -> tuple[sparse.csr_array, pd.DataFrame]:
-        check_is_fitted(self)
-        counts = count_words(documents, self.vocabulary_)
+        counts = self.count_words(documents)
         return counts, self._matching(metadata, counts.shape[0])
 
     def _shares(self, counts: sparse.csr_array, metadata: pd.DataFrame) -> np.ndarray:
@@ -131,33 +170,6 @@ class TopicModel(BaseEstimator, ABC):
     def _check_params(self) -> None:
         whole_number("n_topics", self.n_topics, 1, MOST_TOPICS)
         whole_number("max_iter", self.max_iter, 1)
-
-    def _count(
-        self,
-        documents: Documents,
-        vocabulary: Iterable[str] | None,
-        known: np.ndarray | None = None,
-        n_earlier: int = 0,
-    ) -> tuple[sparse.csr_array, np.ndarray]:
-        """Counts and words to train on. A fit that goes on passes the words that it has."""
-        fresh = known is None
-        if vocabulary is not None:
-            if not sparse.issparse(documents):
-                raise ValueError("vocabulary= names the columns of a count matrix, and needs one")
-            named = named_columns(vocabulary)
-            if known is not None and not np.array_equal(named, known):
-                raise ValueError("vocabulary= differs from the model's vocabulary_")
-            known = named
-        counts, words = learn_words(
-            documents,
-            known=known,
-            stop_words=self.stop_words,
-            min_df=self.min_df,
-            n_earlier=n_earlier,
-        )
-        if fresh and not counts.nnz:
-            raise ValueError("no word is left in the documents; check stop_words and min_df")
-        return counts, words
 
     def _draw_seed(self) -> int:
         return int(check_random_state(self.random_state).randint(2**31 - 1))

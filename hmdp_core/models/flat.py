@@ -31,12 +31,14 @@ class FlatModel(EstimatedModel):
     ) -> Self:
         """Learn the topics. ``vocabulary`` names a count matrix's columns."""
         self._check_params()
-        counts, words = self._count(documents, vocabulary)
+        counted = self.learn_words(documents, vocabulary=vocabulary)
+        counts, words = counted.counts, counted.words
         self._matching(metadata, counts.shape[0])
         check_model_size(len(words), 0, self.n_topics)
         with self._progress() as report:
             estimate = self._estimate(counts, self._draw_seed(), report)
         self._adopt_estimate(words, estimate)
+        self._adopt_text(counted)
         return self
 
     def topic_prior(self, metadata: pd.DataFrame | None = None) -> np.ndarray:

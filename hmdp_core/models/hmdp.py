@@ -191,9 +191,10 @@ class HMDP(Findings, Predictions):
         resuming = not whole and hasattr(self, "_state")
         if resuming:
             earlier = self._state.main.group_sizes[-1] + self._state.aside.group_sizes[-1]
-            counts, words = self._count(documents, vocabulary, self.vocabulary_, int(earlier))
+            counted = self._learn_more_words(documents, vocabulary, int(earlier))
         else:
-            counts, words = self._count(documents, vocabulary)
+            counted = self.learn_words(documents, vocabulary=vocabulary)
+        counts, words = counted.counts, counted.words
         metadata = self._matching(metadata, counts.shape[0])
         if resuming:
             seed, contexts, state = self._seed, deepcopy(self.contexts_), deepcopy(self._state)
@@ -222,6 +223,7 @@ class HMDP(Findings, Predictions):
                 trainer.add(corpus)
         self.n_iter_, self.converged_ = outcome
         self._adopt(state, contexts, words, seed, forest)
+        self._adopt_text(counted, resuming=resuming)
         self._summary = self._summarise(corpus) if whole else None
         return self
 

@@ -115,7 +115,8 @@ class MGTM(ContextModel, SelectingModel):
     ) -> Self:
         """Learn the clusters and the topics. ``vocabulary`` names a count matrix's columns."""
         self._check_params()
-        counts, words = self._count(documents, vocabulary)
+        counted = self.learn_words(documents, vocabulary=vocabulary)
+        counts, words = counted.counts, counted.words
         metadata, seed = self._matching(metadata, counts.shape[0]), self._draw_seed()
         contexts = self._fit_contexts(metadata, seed)
         forest = self._checked_forest(contexts, len(words))
@@ -130,6 +131,7 @@ class MGTM(ContextModel, SelectingModel):
         priors = estimate.priors
         assert isinstance(priors, RegionalPriors)
         self._adopt_estimate(words, estimate)
+        self._adopt_text(counted)
         self._adopt_regions(contexts, forest, priors.mean_clusters, priors.mean_mixed, priors.eta)
         return self
 

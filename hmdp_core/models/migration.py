@@ -1,11 +1,14 @@
 """Bring the content of an older model file up to the present format."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.spatial import ConvexHull, KDTree, QhullError
 
 from ..contexts import sphere
+from ..text import Reader
+from .saved_text import describe_reader
 
 
 def migrate(tree: dict[str, Any]) -> None:
@@ -16,6 +19,12 @@ def migrate(tree: dict[str, Any]) -> None:
                 context["fitted"]["links_"] = _links_of_version_1(context["fitted"]["centres_"])
     if tree["version"] <= 2:
         tree["summary"] = None
+        reader = replace(Reader.of(stop_words=tree["params"]["stop_words"]), first_rules=True)
+        tree["text"] = describe_reader(reader, np.array([])) | {
+            "n_duplicates": None,
+            "word_totals": None,
+            "fixed_words": False,
+        }
 
 
 def _links_of_version_1(centres: np.ndarray) -> np.ndarray:

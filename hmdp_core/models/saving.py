@@ -12,6 +12,7 @@ from .. import contexts
 from ..contexts import Context
 from ..io.archive import read_archive, write_archive
 from ..kernels.forecast import Evidence
+from ..text import Vectorizer
 from .base import TopicModel
 from .contextual import ContextModel
 from .estimated import EstimatedModel
@@ -23,6 +24,7 @@ from .mgtm import MGTM
 from .migration import migrate
 from .pcsvb.state import Counts, State
 from .pcsvb.training import initial_state
+from .saved_text import describe_text, restore_text, restore_vectorizer
 
 FORMAT, VERSION = "hmdp-model", 3
 _MODELS: dict[str, Any] = {"HMDP": HMDP, "LDA": LDA, "HDP": HDP, "MGTM": MGTM}
@@ -43,6 +45,7 @@ def save(model: TopicModel, path: str | os.PathLike[str]) -> None:
     """Write a fitted model."""
     model._check_params()
     params = model.get_params(deep=False)
+    del params["vectorizer"]
     if not isinstance(model.random_state, Integral):
         params["random_state"] = None
     if not isinstance(model.stop_words, str | None):
@@ -53,6 +56,7 @@ def save(model: TopicModel, path: str | os.PathLike[str]) -> None:
         "model": next(name for name, kind in _MODELS.items() if isinstance(model, kind)),
         "params": params,
         "vocabulary": model.vocabulary_.tolist(),
+        "text": describe_text(model),
         "n_iter": model.n_iter_,
         "converged": model.converged_,
     }
@@ -83,8 +87,11 @@ def _estimate(model: EstimatedModel) -> dict[str, Any]:
     }
 
 
-def load(path: str | os.PathLike[str]) -> Any:
+def load(path: str | os.PathLike[str], *, vectorizer: Vectorizer | None = None) -> Any:
     """Read the model that ``save`` wrote. It behaves exactly as before.
+
+    A file holds no code. If the model read its texts with a function of yours, pass that as
+    ``vectorizer``; it is tried on a sample. Without it the model takes tokens and counts only.
 
     Raises ValueError if the file is damaged, is not a model, or comes from a later release.
     """
@@ -113,9 +120,12 @@ def load(path: str | os.PathLike[str]) -> Any:
         if isinstance(model, MGTM):
             _restore_regions(model, tree["regions"], fitted)
         model.n_iter_, model.converged_ = tree["n_iter"], tree["converged"]
-        return model
+        restore_text(model, tree["text"])
     except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: {error!r}") from None
+    if vectorizer is not None:
+        restore_vectorizer(model, vectorizer)
+    return model
 
 
 def _restore_contexts(described: list[dict[str, Any]]) -> tuple[list[Context], dict[str, Context]]:

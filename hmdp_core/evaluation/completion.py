@@ -1,16 +1,13 @@
-"""Scores for any topic model, from its topics φ and each document's Dirichlet prior."""
+"""How well topics φ, with each document's Dirichlet prior, predict words."""
 
 import numpy as np
 from scipy import sparse
 
-from .checks import whole_number
-from .kernels import cvb0
-from .kernels.lanes import pad
-from .kernels.layout import as_entries, even_cuts
-from .kernels.threads import threads
-from .text import checked_counts, shuffled_tokens
-
-__all__ = ["coherence", "completion_perplexity", "fold_in", "perplexity_of", "split_tokens"]
+from ..kernels import cvb0
+from ..kernels.lanes import pad
+from ..kernels.layout import as_entries, even_cuts
+from ..kernels.threads import threads
+from ..text import checked_counts, shuffled_tokens
 
 
 def split_tokens(
@@ -28,13 +25,14 @@ def split_tokens(
     return half, counts - half
 
 
-def _word_topics(topic_word: np.ndarray, n_words: int) -> np.ndarray:
+def checked_topics(topic_word: np.ndarray, n_words: int) -> np.ndarray:
+    """φ, if it has a row of probabilities for each topic."""
     phi = np.asarray(topic_word)
     if phi.ndim != 2 or phi.shape[1] != n_words or 0 in phi.shape:
         raise ValueError(f"topic_word must be topics by {n_words:,} words, not {phi.shape}")
     if not (phi.min() >= 0 and np.allclose(phi.sum(axis=1), 1, atol=1e-3)):
         raise ValueError("each row of topic_word must be probabilities that sum to 1")
-    return pad(phi.T)
+    return phi
 
 
 def fold_in(
@@ -48,7 +46,7 @@ def fold_in(
     array([[0.875, 0.125]])
     """
     counts = checked_counts(counts)
-    word_topics = _word_topics(topic_word, counts.shape[1])
+    word_topics = pad(checked_topics(topic_word, counts.shape[1]).T)
     n_topics = len(topic_word)
     shape = (counts.shape[0], n_topics)
     if np.shape(prior) not in (shape, (1, n_topics), (n_topics,)):
@@ -90,38 +88,10 @@ def perplexity_of(counts: sparse.csr_array, topic_word: np.ndarray, shares: np.n
     counts = checked_counts(counts)
     if not counts.nnz:
         raise ValueError("there is nothing to score: the documents have no word of the vocabulary")
-    word_topics = _word_topics(topic_word, counts.shape[1])
+    word_topics = pad(checked_topics(topic_word, counts.shape[1]).T)
     theta, shape = np.ascontiguousarray(shares, np.float64), (counts.shape[0], len(topic_word))
     if theta.shape != shape:
         raise ValueError(f"shares must have the shape {shape}, not {theta.shape}")
     return float(
         np.exp(-cvb0.log_likelihood(as_entries(counts), word_topics, theta) / counts.sum())
     )
-
-
-def top_columns(topic_word: np.ndarray, n_words: int) -> np.ndarray:
-    """The columns of each topic's likeliest words, likeliest first."""
-    n_words = whole_number("n_words", n_words, 1)
-    return np.argsort(-np.asarray(topic_word), axis=1, kind="stable")[:, :n_words]
-
-
-def coherence(counts: sparse.csr_array, topic_word: np.ndarray, n_words: int = 10) -> np.ndarray:
-    """Each topic's mean NPMI over the pairs of its top words, by their sharing a document.
-
-    A pair scores -1 if it never shares one, 0 if it does by chance, and 1 if it always does.
-    Few documents leave many pairs at -1, so compare only scores from the same ``counts``.
-
-    >>> coherence(sparse.csr_array([[1, 1, 0], [0, 0, 1]]), np.array([[0.5, 0.4, 0.1]]), 2)
-    array([1.])
-    """
-    present = sparse.csc_array(checked_counts(counts) > 0).astype(np.float64)
-    _word_topics(topic_word, present.shape[1])
-    scores = []
-    for columns in top_columns(topic_word, whole_number("n_words", n_words, 2)):
-        joint = (present[:, columns].T @ present[:, columns]).toarray() / present.shape[0]
-        first, second = np.triu_indices(len(columns), 1)
-        both, by_chance = joint[first, second], joint[first, first] * joint[second, second]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            npmi = np.log(both / by_chance) / -np.log(both)
-        scores.append(np.select([both == 0, both == 1], [-1.0, 1.0], npmi).mean())
-    return np.array(scores)

@@ -1,0 +1,92 @@
+"""The languages, with their stop words and stemmers."""
+
+from difflib import get_close_matches
+from typing import Any
+
+import pandas as pd
+import Stemmer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+_CODES = dict(
+    entry.split(":")
+    for entry in """
+    afrikaans:af arabic:ar armenian:hy basque:eu bengali:bn breton:br bulgarian:bg catalan:ca
+    chinese:zh croatian:hr czech:cs danish:da dutch:nl english:en esperanto:eo estonian:et
+    finnish:fi french:fr galician:gl german:de greek:el gujarati:gu hausa:ha hebrew:he hindi:hi
+    hungarian:hu indonesian:id irish:ga italian:it japanese:ja korean:ko kurdish:ku latin:la
+    latvian:lv lithuanian:lt malay:ms marathi:mr nepali:ne norwegian:no persian:fa polish:pl
+    portuguese:pt romanian:ro russian:ru serbian:sr sesotho:st slovak:sk slovenian:sl somali:so
+    spanish:es swahili:sw swedish:sv tagalog:tl tamil:ta thai:th turkish:tr ukrainian:uk urdu:ur
+    vietnamese:vi yiddish:yi yoruba:yo zulu:zu
+    """.split()
+)
+_NAMES = {code: name for name, code in _CODES.items()} | {"nb": "norwegian", "nn": "norwegian"}
+# For these, bm25s has short lists of function words. Those of stopwords-iso also hold nouns such
+# as "Menschen", "trabajo" and "Россия", so they serve only where there is no other.
+_SHORT_LISTS = (
+    "danish dutch french german italian norwegian portuguese russian spanish swedish turkish"
+).split()
+# Forms of auxiliary verbs that are also the nouns state, summer and sense.
+_ALSO_NOUNS = {
+    "french": {"été"},
+    "italian": {"stato", "stati"},
+    "spanish": {"estado", "estados", "sentido", "sentidos"},
+}
+
+
+def language_name(language: Any, argument: str = "language") -> str:
+    """The English name of a language that is given by that, or by a code such as de or pt-BR."""
+    given = language.strip().lower() if isinstance(language, str) else ""
+    name = _NAMES.get(given.replace("_", "-").partition("-")[0], given)
+    if name not in _CODES:
+        near = get_close_matches(given, _CODES, 1, 0.7)
+        hint = f"did you mean {near[0]!r}?" if near else f"the names are {', '.join(_CODES)}"
+        raise ValueError(f"{argument}: {language!r} is no known language or ISO 639-1 code; {hint}")
+    return name
+
+
+def languages() -> pd.DataFrame:
+    """A row for each language: its code, its number of stop words, and whether it has a stemmer.
+
+    >>> languages().loc["german", ["code", "stemmer"]].tolist()
+    ['de', np.True_]
+    """
+    stemmers = Stemmer.algorithms()
+    rows = [
+        (name, code, len(stop_words_of(name)), name in stemmers) for name, code in _CODES.items()
+    ]
+    return pd.DataFrame(rows, columns=["language", "code", "stop_words", "stemmer"]).set_index(
+        "language"
+    )
+
+
+def stop_words_of(language: str) -> frozenset[str]:
+    """The stop words of a language. A few languages have none.
+
+    >>> "und" in stop_words_of("de"), "menschen" in stop_words_of("de")
+    (True, False)
+    """
+    name = language_name(language)
+    if name == "english":
+        return frozenset(ENGLISH_STOP_WORDS | {"ll", "ve"})
+    # These load only when asked for, which spares English the time.
+    if name in _SHORT_LISTS:
+        from bm25s import stopwords
+
+        words = getattr(stopwords, f"STOPWORDS_{name.upper()}")
+    else:
+        import stopwordsiso
+
+        words = stopwordsiso.stopwords(_CODES[name])
+    return frozenset(words) - _ALSO_NOUNS.get(name, set())
+
+
+def stems_of(words: list[str], language: str) -> list[str]:
+    """Each word's Snowball stem. A phrase is stemmed word by word."""
+    if language not in Stemmer.algorithms():
+        raise ValueError(f"Snowball has no stemmer for {language}, so stem must be False")
+    stemmer = Stemmer.Stemmer(language, 0)  # no cache: the words are distinct
+    return [
+        " ".join(stemmer.stemWords(word.split(" "))) if " " in word else stem or word
+        for word, stem in zip(words, stemmer.stemWords(words), strict=True)
+    ]

@@ -1,0 +1,231 @@
+"""How a model reads documents: its options for text, and what it has learned about words."""
+
+from collections.abc import Collection, Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self, cast
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+
+from ..checks import whole_number
+from . import vectorizers
+from .counts import checked_counts, count_duplicates, counts_over
+from .documents import Documents, texts_or_lists
+from .languages import language_name, stems_of, stop_words_of
+from .phrases import Pair, find_pairs, joined
+from .tokens import Keys, Tokens, from_lists, from_texts
+from .vectorizers import Vectorizer
+from .words import first_fold, first_tokenize, fold, is_unspaced
+
+
+class Counted(NamedTuple):
+    """Documents that were read to train on. ``fit`` takes them in place of the documents."""
+
+    counts: sparse.csr_array
+    words: np.ndarray
+    n_duplicates: int
+    reader: "Reader"
+
+
+@dataclass(frozen=True)
+class Reader:
+    """It never changes: ``learn`` returns another."""
+
+    language: str | None = None
+    stop_list: str | None = None  # the language that the stop words are from
+    stop_words: frozenset[str] = frozenset()
+    stem: bool = False
+    phrases: bool = False
+    vectorizer: Vectorizer | None = None
+    first_rules: bool = False  # those for words in files of versions 1 and 2
+    stems: Mapping[str, str] = field(default_factory=dict)  # of the forms that were trained on
+    pairs: tuple[Pair, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        language: str | None = None,
+        stop_words: str | Collection[str] | None = "auto",
+        stem: bool = False,
+        phrases: bool = False,
+        vectorizer: Vectorizer | None = None,
+    ) -> Self:
+        """The reader for a model's arguments, which are checked."""
+        for name, flag in {"stem": stem, "phrases": phrases}.items():
+            if not isinstance(flag, bool | np.bool_):
+                raise ValueError(f"{name} must be True or False, not {flag!r}")
+        language = None if language is None else language_name(language)
+        automatic = isinstance(stop_words, str) and stop_words == "auto"
+        if vectorizer is not None:
+            vectorizers.check_vectorizer(vectorizer)
+        if isinstance(vectorizer, CountVectorizer):
+            if language or stem or phrases or not (automatic or stop_words is None):
+                raise ValueError(
+                    "a CountVectorizer decides the words alone; to add language, stop_words, stem "
+                    "or phrases, pass vectorizer=its.build_analyzer()"
+                )
+            return cls(vectorizer=copy(vectorizer))
+        if stem:
+            stems_of([], language or "english")  # refuses before any text is read
+        if automatic:
+            stop_list = language or ("english" if vectorizer is None else None)
+        elif isinstance(stop_words, str):
+            stop_list = language_name(stop_words, "stop_words, unless it is a list or None")
+        else:
+            stop_list = None
+        listed = () if stop_words is None or isinstance(stop_words, str) else stop_words
+        unwanted = stop_words_of(stop_list) if stop_list else frozenset(map(str, listed))
+        return cls(language, stop_list, unwanted, bool(stem), bool(phrases), vectorizer)
+
+    def updated(self, asked: Self, vocabulary: np.ndarray) -> Self:
+        """The reader to go on training with. Only the stop words may have changed."""
+        old, new = (
+            (one.language, one.stem, one.phrases, vectorizers.describe(one.vectorizer, vocabulary))
+            for one in (self, asked)
+        )
+        if old != new:
+            raise ValueError(
+                "language, stem, phrases or vectorizer has changed; call fit to start afresh"
+            )
+        if asked.stop_list and asked.stop_list == self.stop_list:
+            return self  # with the list as it was, whatever its library has now
+        return replace(self, stop_list=asked.stop_list, stop_words=asked.stop_words)
+
+    def count(self, documents: Documents, vocabulary: np.ndarray) -> sparse.csr_array:
+        """Counts over a fixed vocabulary. Words outside it are left out."""
+        if sparse.issparse(documents):
+            return counts_over(documents, vocabulary)
+        if vocabulary.dtype != object:
+            raise ValueError(
+                "the model was fitted to a count matrix with no vocabulary=, so it needs one"
+            )
+        texts, each = texts_or_lists(documents)
+        if texts and isinstance(self.vectorizer, CountVectorizer):
+            return checked_counts(vectorizers.fixed_to(self.vectorizer, vocabulary).transform(each))
+        tokens, words = self._split(each, texts), vocabulary.tolist()
+        tokens, keys = joined(tokens, self._keys(tokens, texts, words), self.pairs)
+        return self._in_columns(tokens, keys, words)
+
+    def learn(
+        self,
+        documents: Documents,
+        known: np.ndarray | None = None,
+        min_df: int | None = None,
+        n_earlier: int = 0,
+    ) -> Counted:
+        """Counts over the ``known`` words and then the new ones; see ``learn_words``."""
+        counting = isinstance(self.vectorizer, CountVectorizer)
+        if counting and min_df is not None:
+            raise ValueError("a CountVectorizer decides the words alone; set min_df on it")
+        if known is None:
+            known = vectorizers.own_vocabulary(self.vectorizer)
+        if known is None and sparse.issparse(documents):
+            known = np.arange(cast(Any, documents).shape[-1])
+        if known is not None and (counting or sparse.issparse(documents) or known.dtype != object):
+            counts = self.count(documents, known)
+            return Counted(counts, known, count_duplicates(counts), self)
+        texts, each = texts_or_lists(documents)
+        if counting:
+            if not texts:
+                raise TypeError("the vectorizer needs texts to learn its words from")
+            counts, words = vectorizers.fitted_counts(self.vectorizer, each)
+            return Counted(counts, words, count_duplicates(counts), self)
+        tokens = self._split(each, texts)
+        if min_df is None:
+            rows = n_earlier + len(tokens.starts) - 1 if texts else 0
+            min_df = 1 if rows < 1_000 else 2 if rows < 10_000 else 5
+        return self._learn_from(tokens, texts, known, whole_number("min_df", min_df, 1))
+
+    def _learn_from(
+        self, tokens: Tokens, texts: bool, known: np.ndarray | None, min_df: int
+    ) -> Counted:
+        old = [] if known is None else known.tolist()
+        n_duplicates, keys, pairs = (
+            tokens.n_duplicates(),
+            self._keys(tokens, texts, old),
+            self.pairs,
+        )
+        if self.phrases and known is None:
+            # Pairs of characters are not words, and overlap already.
+            cut = texts and self.vectorizer is None
+            whole = [None if cut and key and is_unspaced(key) else key for key in keys]
+            pairs = find_pairs(tokens, whole, min_df)
+        tokens, keys = joined(tokens, keys, pairs)
+        have = {self.stems.get(word, word) for word in old}
+        new = tokens.widespread(keys, min_df) - have
+        reader = replace(self, pairs=pairs)
+        if self.stem:
+            used = have.union(new, *pairs)
+            forms = zip(tokens.words, keys, strict=True)
+            stems = {word: key for word, key in forms if word and key and key in used}
+            reader = replace(reader, stems={**self.stems, **stems})
+            new = tokens.commonest_forms(keys, new)
+        words = old + sorted(new)
+        counts = reader._in_columns(tokens, keys, words)
+        return Counted(counts, np.array(words, dtype=object), n_duplicates, reader)
+
+    def _split(self, documents: Iterable[Any], texts: bool) -> Tokens:
+        if not texts:
+            return from_lists(documents)
+        if self.vectorizer is not None:
+            return from_lists(vectorizers.analysed(self.vectorizer, documents))
+        if self.first_rules:
+            return from_lists(map(first_tokenize, documents))
+        return from_texts(documents, self.language, gaps=self.phrases)
+
+    def _keys(self, tokens: Tokens, texts: bool, vocabulary: list[str]) -> Keys:
+        """What each word is counted as. A word of the vocabulary is never a stop word."""
+        unwanted = self._unwanted(texts).difference(vocabulary)
+        keys = [None if word in unwanted else word for word in tokens.words]
+        if not self.stem:
+            return keys
+        new = [key for key in keys if key is not None and key not in self.stems]
+        stems = dict(zip(new, stems_of(new, self.language or "english"), strict=True))
+        return [key and (stems.get(key) or self.stems[key]) for key in keys]
+
+    def _unwanted(self, texts: bool) -> frozenset[str]:
+        if not texts:
+            return frozenset() if self.stop_list and not self.language else self.stop_words
+        lines = "\n".join(self.stop_words)
+        folded = first_fold(lines) if self.first_rules else fold(lines, self.language)
+        return self.stop_words.union(folded.splitlines())
+
+    def _in_columns(self, tokens: Tokens, keys: Keys, words: list[str]) -> sparse.csr_array:
+        column: dict[str | None, int] = {self.stems.get(w, w): i for i, w in enumerate(words)}
+        return tokens.counts(np.array([column.get(key, -1) for key in keys], int), len(words))
+
+
+def count_words(documents: Documents, vocabulary: np.ndarray) -> sparse.csr_array:
+    """Counts over a fixed vocabulary. Words outside it are left out.
+
+    For a model's vocabulary use its own ``count_words``, which knows its stems and phrases.
+
+    >>> count_words(["Flu, flu and colds"], np.array(["cough", "flu"], dtype=object)).toarray()
+    array([[0, 2]])
+    """
+    return Reader().count(documents, vocabulary)
+
+
+def learn_words(
+    documents: Documents,
+    *,
+    known: np.ndarray | None = None,
+    stop_words: str | Collection[str] | None = "english",
+    min_df: int | None = None,
+    n_earlier: int = 0,
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Counts and their vocabulary: the ``known`` words, and then the new ones in order.
+
+    A new word must be in ``min_df`` documents. For texts that is by default 1, 2 from 1,000
+    documents and 5 from 10,000, counting the ``n_earlier`` ones of a stream; for token lists it
+    is 1. The stop words of a named language leave texts only; a list leaves token lists too.
+    A count matrix is never filtered.
+
+    >>> counts, words = learn_words(["The flu season", "Flu, flu and colds"])
+    >>> words.tolist(), counts.toarray().tolist()
+    (['colds', 'flu', 'season'], [[0, 1, 1], [1, 2, 0]])
+    """
+    return Reader.of(stop_words=stop_words).learn(documents, known, min_df, n_earlier)[:2]

@@ -1,0 +1,154 @@
+"""All documents as one stream of numbered tokens."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from .counts import MOST_REPEATS, checked_counts, count_duplicates
+from .documents import slices
+from .words import PLAIN_WORD, byte_table, words_and_gaps
+
+Keys: TypeAlias = list[str | None]  # what each word is counted as: itself, its stem, or nothing
+
+_BLOCK_CHARACTERS, _BLOCK_CHUNKS = 2**22, 2**16
+
+
+class Tokens(NamedTuple):
+    """Document m has the words numbered ``ids[starts[m]:starts[m + 1]]``. None is a gap."""
+
+    starts: np.ndarray
+    ids: np.ndarray
+    words: list[str | None]
+
+    def counts(self, columns: np.ndarray, n_columns: int) -> sparse.csr_array:
+        """The counts, if each word goes to its one of ``columns``, or at -1 to none."""
+        counts = self._table(columns, n_columns)
+        if counts.data.max(initial=0) > MOST_REPEATS:
+            checked_counts(counts)  # to name the row
+        counts.data = counts.data.astype(np.int64)
+        return counts
+
+    def widespread(self, keys: Keys, min_df: int) -> set[str]:
+        """The keys that are in at least ``min_df`` documents."""
+        numbers, terms = numbered(keys)
+        spread = np.zeros(len(terms), int)
+        np.add.at(spread, self._table(numbers, len(terms)).indices, 1)
+        return {terms[number] for number in np.flatnonzero(spread >= min_df)}
+
+    def commonest_forms(self, keys: Keys, wanted: set[str]) -> set[str]:
+        """For each wanted key its commonest word; in a tie the shortest, and then the first."""
+        uses = np.bincount(self.ids, minlength=len(self.words)).tolist()
+        best: dict[str, tuple[int, int, str]] = {}
+        for word, key, n in zip(self.words, keys, uses, strict=True):
+            if key in wanted and word is not None:
+                rank = (-n, len(word), word)
+                best[key] = min(best.get(key, rank), rank)
+        return {word for _, _, word in best.values()}
+
+    def n_duplicates(self) -> int:
+        """The documents with just the words of an earlier one, in any order."""
+        columns = np.arange(len(self.words))
+        columns[np.equal(np.array(self.words, dtype=object), np.array(None))] = -1
+        return count_duplicates(self._table(columns, len(columns), summed=False))
+
+    def _table(self, columns: np.ndarray, n_columns: int, summed: bool = True) -> sparse.csr_array:
+        index = sparse.get_index_dtype(maxval=max(len(self.ids), len(self.starts)))
+        kept = (columns >= 0).astype(index)[self.ids]
+        indices = np.maximum(columns, 0).astype(index)[self.ids]
+        shape = (len(self.starts) - 1, n_columns)
+        table = sparse.csr_array((kept, indices, self.starts.astype(index)), shape=shape)
+        table.eliminate_zeros()
+        if summed:
+            table.sum_duplicates()
+        return table
+
+
+def numbered(keys: Iterable[str | None]) -> tuple[np.ndarray, list[str]]:
+    """A number for each key, or -1 for None, and the distinct keys in the order of the numbers."""
+    number: defaultdict[str | None, int] = defaultdict(count().__next__, {None: -1})
+    numbers = np.fromiter(map(number.__getitem__, keys), np.int32)
+    return numbers, [key for key in number if key is not None]
+
+
+def from_lists(documents: Iterable[list[str]]) -> Tokens:
+    """The stream of documents that are split already."""
+    number: defaultdict[str | None, int] = defaultdict(count().__next__)
+    ids, starts = array("i"), array("q", [0])
+    for document in documents:
+        ids.extend(map(number.__getitem__, document))
+        starts.append(len(ids))
+    return Tokens(np.asarray(starts), np.asarray(ids), list(number))
+
+
+def from_texts(texts: Iterable[str], language: str | None, *, gaps: bool) -> Tokens:
+    """The stream that ``tokenize`` would give; with ``gaps``, also what stands between words.
+
+    Arrow cuts the texts at white space, and only the distinct chunks meet the rules for words.
+    """
+    table = byte_table(language, blank=not gaps)
+    blocks = [_chunks(block, table) for block in _blocks(texts)]
+    merged = pa.concat_arrays([chunks.dictionary for _, chunks in blocks]).dictionary_encode()
+    words_of_chunk, words = _words_of(merged.dictionary, language, gaps)
+    starts, ids, first = [np.zeros(1, np.int64)], [], 0
+    blocks.reverse()
+    while blocks:  # each is let go when it is done
+        cuts, chunks = blocks.pop()
+        own = words_of_chunk.take(merged.indices.slice(first, len(chunks.dictionary)))
+        first += len(own)
+        spelt_out = own.take(chunks.indices)
+        starts.append(starts[-1][-1] + spelt_out.offsets.to_numpy()[cuts[1:]])
+        ids.append(spelt_out.values.to_numpy())
+    return Tokens(np.concatenate(starts), np.concatenate(ids), words)
+
+
+def _blocks(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The texts in lists of about the same length in characters; at least one."""
+    block: list[str] = []
+    size = 0
+    for part in slices(texts):
+        ends = size + np.cumsum([*map(len, part)]) + np.arange(len(part))
+        start = 0
+        for cut in np.flatnonzero(np.diff(ends // _BLOCK_CHARACTERS, prepend=0)) + 1:
+            yield block + part[start:cut]
+            block, start = [], cut
+        block += part[start:]
+        size = ends[-1] % _BLOCK_CHARACTERS
+    yield block
+
+
+def _chunks(block: list[str], table: bytes) -> tuple[np.ndarray, pa.DictionaryArray]:
+    """Where each text's chunks start, and the chunks."""
+    encoded = [text.encode("utf-8", "replace") for text in block]  # half an emoji is no letter
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded).translate(table))
+    split = pc.ascii_split_whitespace(pa.LargeStringArray.from_buffers(len(block), *buffers))
+    return split.offsets.to_numpy(), split.values.dictionary_encode()
+
+
+def _words_of(
+    chunks: pa.Array, language: str | None, gaps: bool
+) -> tuple[pa.LargeListArray, list[str | None]]:
+    """The numbers of each chunk's words, and the words."""
+    is_plain = pc.match_substring_regex(chunks, PLAIN_WORD).to_numpy(zero_copy_only=False)
+    plain, others = chunks.filter(is_plain).to_pylist(), chunks.filter(~is_plain)
+    end, first = 1, 2  # the numbers of a line feed and of the first word; a gap is 0
+    number = defaultdict(count(first + len(plain)).__next__, zip(["", "\n", *plain], count()))
+    found = array("i")
+    for start in range(0, len(others), _BLOCK_CHUNKS):
+        lines = "\n".join(others.slice(start, _BLOCK_CHUNKS).to_pylist()) + "\n"
+        found.extend(map(number.__getitem__, words_and_gaps(lines, language)))
+    ids = np.asarray(found)
+    kept = ids != end if gaps else ids > end
+    lists = pa.LargeListArray.from_arrays(
+        np.append(np.arange(len(plain) + 1), len(plain) + np.cumsum(kept)[ids == end]),
+        np.append(np.arange(first, first + len(plain), dtype=np.int32), ids[kept]),
+    )
+    places = np.where(is_plain, np.cumsum(is_plain), len(plain) + np.cumsum(~is_plain)) - 1
+    return lists.take(places), [None, None, *islice(number, first, None)]

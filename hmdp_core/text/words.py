@@ -1,0 +1,135 @@
+"""What a word is, in any script.
+
+A saved model relies on these rules. To change them, keep the old ones for it, as with the first.
+"""
+
+import unicodedata
+from string import ascii_uppercase, punctuation
+
+import regex
+
+from .languages import language_name
+
+# Soft hyphens, direction marks, variation selectors, keycaps and the Arabic stretching stroke.
+# The zero-width space parts words, and the two joiners are spelling.
+_UNSEEN = regex.compile(r"[[\p{DI}\p{Me}\u0640]--[\u200b-\u200d]]", regex.V1)
+_GREEK = regex.compile(r"σ(?<=\p{Greek}\p{M}*σ)(?!\w)|ς(?=\p{Greek})")
+_CYRILLIC_APOSTROPHE = regex.compile(r"['’](?<=\p{Cyrillic}.)(?=[яюєїеёі])")
+_HEBREW_QUOTE = regex.compile(r"""['"](?<=\p{Hebrew}.)(?=\p{Hebrew})""")
+# NFKC takes a Thai and Lao vowel and two Lao letters apart, and İ keeps its dot in lower case.
+_MENDED = {
+    "\u0e4d\u0e32": "\u0e33",
+    "\u0ecd\u0eb2": "\u0eb3",
+    "\u0eab\u0e99": "\u0edc",
+    "\u0eab\u0ea1": "\u0edd",
+    "i\u0307": "i",
+}
+# Vowel points are optional, and Persian is often typed with the Arabic yeh and kaf.
+_NO_POINTS = dict.fromkeys([*range(0x64B, 0x653), 0x670])
+_SPELLING: dict[str | None, dict[int, str | None]] = {
+    "arabic": _NO_POINTS,
+    "hebrew": dict.fromkeys([*range(0x591, 0x5BE), 0x5BF, 0x5C1, 0x5C2, 0x5C4, 0x5C5, 0x5C7]),
+    "persian": _NO_POINTS | {0x64A: "\u06cc", 0x643: "\u06a9"},
+    "urdu": _NO_POINTS,
+}
+
+_SOUTH_EAST = r"[[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
+_HAN, _HIRAGANA = r"[\p{Han}&&\w]", r"[\p{Hiragana}&&\w]"
+_UNSPACED = rf"[{_SOUTH_EAST}{_HAN}{_HIRAGANA}\p{{Katakana}}ー]"
+# A letter with its marks, the vowels written before and after it, and the letters stacked under it.
+_CLUSTER = (
+    rf"(?>[เ-ไເ-ໄ]?{_SOUTH_EAST}"
+    rf"(?:[\u17d2\u1039]{_SOUTH_EAST}|[\p{{M}}ะาำๅະາຳ\u200c\u200d])*)"
+)
+_LETTER = rf"[\w--[\u200c\u200d{_UNSPACED}]]"
+_INSIDE = r"(?:[\u200c\u200d׳״]++|·(?<=l·)(?=l))"
+
+
+def _pairs(unit: str) -> str:
+    """Two units. It moves on by one, and past the second too if that ends the run."""
+    return rf"(?=({unit}{unit})){unit}(?:{unit}(?!{unit}))?"
+
+
+_RUN = rf"{_LETTER}++(?:{_INSIDE}{_LETTER}++)*+"
+_BRANCHES = [
+    r"(\n)",
+    rf"(?![\p{{M}}])(?=\w[\w׳״]|\p{{Hangul}}|l·l)(?!\w{_UNSPACED})({_RUN})(?!['’]t\b)(?:['’]s\b)?",
+    _pairs(_HAN),
+    rf"({_HAN})",
+    _pairs(_HIRAGANA),
+    r"(\p{Katakana}[\p{Katakana}ー]++)",
+    _pairs(_CLUSTER),
+    rf"({_CLUSTER})",
+    r"[\p{M}\u200c\u200d]++",
+    # What is left captures nothing, and marks a gap: a lone letter, "don't", or punctuation.
+    rf"{_RUN}|[^\s\-‐'’]",
+]
+_TOKEN = regex.compile(f"(?|{'|'.join(_BRANCHES)})", regex.V1)
+PLAIN_WORD = "^[a-z0-9_]{2,}$"  # what is one word as it stands
+_STARTS_UNSPACED = regex.compile(_UNSPACED, regex.V1)
+_FIRST_WORD = regex.compile(r"\w\w++(?!['’]t\b)")
+
+
+def tokenize(text: str, language: str | None = None) -> list[str]:
+    """The words of two or more characters, in lower case.
+
+    Scripts without spaces give overlapping pairs of characters, or one if it stands alone.
+    ``language`` matters to the Turkish I, and removes the vowel points of Arabic and Hebrew.
+
+    >>> tokenize("Flu shots don't hurt, a CDC study says")
+    ['flu', 'shots', 'hurt', 'cdc', 'study', 'says']
+    >>> tokenize("北京大学的iPhone, 猫"), tokenize("IŞIK İzmir", "tr")
+    (['北京', '京大', '大学', '学的', 'iphone', '猫'], ['ışık', 'izmir'])
+    """
+    name = None if language is None else language_name(language)
+    return [word for word in words_and_gaps(text, name) if word and word != "\n"]
+
+
+def words_and_gaps(text: str, language: str | None) -> list[str]:
+    """The words, with "" where something else parts two of them, and each line feed."""
+    return _TOKEN.findall(fold(text, language))
+
+
+def fold(text: str, language: str | None) -> str:
+    """One spelling for all that differ only in case or encoding."""
+    text = unicodedata.normalize("NFKC", _UNSEEN.sub("", text))
+    if language == "turkish":
+        text = text.replace("I", "ı")
+    text = text.lower()
+    if text.isascii():
+        return text
+    if language in _SPELLING:
+        text = text.translate(_SPELLING[language])
+    for apart, whole in _MENDED.items():
+        text = text.replace(apart, whole)
+    text = unicodedata.normalize("NFC", text)
+    text = _GREEK.sub(lambda sigma: "ς" if sigma[0] == "σ" else "σ", text)
+    text = _CYRILLIC_APOSTROPHE.sub("ʼ", text)
+    return _HEBREW_QUOTE.sub(lambda quote: "׳" if quote[0] == "'" else "״", text)
+
+
+def byte_table(language: str | None, *, blank: bool) -> bytes:
+    """A translation of UTF-8 that changes no word, but makes more of them a ``PLAIN_WORD``.
+
+    It lowers capitals, and with ``blank`` it turns into spaces what is never part of a word.
+    """
+    capitals = ascii_uppercase.replace("I", "") if language == "turkish" else ascii_uppercase
+    marks = "".join(set(punctuation) - set("_'\"")) if blank else ""
+    return bytes.maketrans(
+        (capitals + marks).encode(), (capitals.lower() + " " * len(marks)).encode()
+    )
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether a word is in a script without spaces."""
+    return bool(_STARTS_UNSPACED.match(word))
+
+
+def first_fold(text: str) -> str:
+    """``fold`` for models from files of versions 1 and 2."""
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+def first_tokenize(text: str) -> list[str]:
+    """``tokenize`` for models from files of versions 1 and 2."""
+    return _FIRST_WORD.findall(first_fold(text))
