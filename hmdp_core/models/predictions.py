@@ -1,7 +1,338 @@
-"""Words from a context, a context from words, and search."""
+"""Words from a context, a context from words, and search (chapter 19)."""
 
-from .contextual import ContextModel
+from collections.abc import Iterable, Sized
+from operator import length_hint
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from .. import evaluation
+from ..checks import non_negative, one_of, whole_number
+from ..kernels.threads import threads
+from ..text import Documents
+from .asking.columns import known_nodes
+from .asking.likelihood import query_scores
+from .asking.population import Known, Population, distinct_rows, slices
+from .asking.posterior import cluster_posterior
+from .base import as_table
+from .contextual import ContextModel, nodes_of
+from .pcsvb.state import Clusters, State
+
+LARGEST_TABLE = 25 * 10**7  # cells of a result: 2 GB
 
 
 class Predictions(ContextModel):
     """Methods of the HMDP that ask a fitted model questions."""
+
+    topic_shares_: np.ndarray
+    _state: State
+    _clusters: Clusters
+
+    def predict_words(
+        self,
+        metadata: pd.DataFrame,
+        n_words: int | None = None,
+        *,
+        by: str = "probability",
+        population: pd.DataFrame | None = None,
+    ) -> pd.DataFrame:
+        """Each row's distribution over the vocabulary, from its context alone.
+
+        Parameters
+        ----------
+        metadata
+            A context whose column is absent is averaged over. An empty cell is not absent: it
+            falls into the cluster ``"(missing)"``.
+        n_words
+            Give only each row's first words, from left to right, as ``top_words`` does.
+        by
+            What puts a word first: its ``"probability"`` p, or its ``"distinctiveness"``
+            p log(p / p₀), where p₀ is the prediction without any context.
+        population
+            The metadata of typical documents, such as those of training. It tells which clusters
+            go together, so that an outlet is averaged over the periods in which it wrote. By
+            default the contexts count as independent, with the clusters' sizes in training.
+
+        Returns
+        -------
+        DataFrame
+            Rows by words, each summing to 1; or rows by ranks, holding words.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> posts = pd.DataFrame({"text": ["goal goal cup", "law"] * 50, "desk": ["A", "B"] * 50})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
+        >>> model.predict_words(pd.DataFrame({"desk": ["A", "B"]})).idxmax(axis=1).tolist()
+        ['goal', 'law']
+        >>> model.predict_words(pd.DataFrame({"desk": ["A"]}), 2).to_numpy().tolist()
+        [['goal', 'cup']]
+        """
+        check_is_fitted(self)
+        table, phi, words = as_table(metadata), self.topic_word_, self.vocabulary_
+        one_of("by", by, ["probability", "distinctiveness"])
+        if n_words is None:
+            if by != "probability":
+                raise ValueError(f"by={by!r} ranks words, and needs n_words")
+            _check_size(len(table), len(words), "words", "pass fewer rows, or n_words")
+        else:
+            n_words = min(whole_number("n_words", n_words, 1), len(words))
+            _check_size(len(table), n_words, "words", "pass fewer rows, or lower n_words")
+        among, known = self._population(population), self._known(table)
+        if n_words is None:
+            chances = self._expected(known, len(table), among) @ phi
+            return pd.DataFrame(chances, table.index, pd.Index(words, name="word"), copy=False)
+
+        known, n_distinct, rows = distinct_rows(known, len(table))
+        shares, usual = self._expected(known, n_distinct, among), self._expected({}, 1, among) @ phi
+        first = np.empty((n_distinct, n_words), int)
+        for part in slices(n_distinct, len(words)):
+            merit = shares[part] @ phi
+            if by == "distinctiveness":
+                merit *= np.log(merit / usual)
+            first[part] = _largest(merit, n_words)
+        return pd.DataFrame(words[first[rows]], table.index, range(1, n_words + 1))
+
+    def predict_context(
+        self,
+        documents: Documents,
+        name: str,
+        metadata: pd.DataFrame | None = None,
+        *,
+        population: pd.DataFrame | None = None,
+    ) -> pd.DataFrame:
+        """The probability that each document is from each cluster of a context.
+
+        The prior is the clusters' sizes. The likelihood integrates over the document's own topic
+        shares, so more words about the same topics add less and less.
+
+        Parameters
+        ----------
+        documents
+            One without a known word gets the prior.
+        name
+            The context.
+        metadata
+            What is known of the other contexts; the rest are averaged over. The columns of
+            ``name`` are not read, not even for another context.
+        population
+            The metadata of typical documents, such as those of training. It gives the clusters'
+            sizes, and tells which go together. By default the contexts count as independent,
+            which wastes evidence where they are not.
+
+        Returns
+        -------
+        DataFrame
+            Documents by the clusters' labels; rows sum to 1. A Series lends its index.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> posts = pd.DataFrame({"text": ["goal match", "vote law"] * 50, "desk": ["A", "B"] * 50})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
+        >>> model.predict_context(["A late goal", "The new law"], "desk").idxmax(axis=1).tolist()
+        ['A', 'B']
+        """
+        f, labels = self._context(name)
+        index = documents.index if isinstance(documents, pd.Series) else None
+        counts = self._counts_of(_listed(documents), metadata)
+        _check_size(counts.shape[0], len(labels), "clusters", "pass the documents in parts")
+        known = known_nodes(self._forest, self.contexts_, metadata, hidden=self.contexts_[name])
+        posterior = self._posterior(counts, f, known, self._population(population))
+        return pd.DataFrame(posterior, index, pd.Index(labels, name=name), copy=False)
+
+    def search(
+        self,
+        query: str | Iterable[str] | sparse.sparray | sparse.spmatrix,
+        documents: Documents | None = None,
+        metadata: pd.DataFrame | None = None,
+        *,
+        n_results: int | None = 10,
+        topic_weight: float = 0.5,
+        population: pd.DataFrame | None = None,
+    ) -> pd.DataFrame:
+        """Rank documents for a query; or without documents, the clusters of every context.
+
+        Parameters
+        ----------
+        query
+            A text, a list of tokens, or one row of counts. Words outside the vocabulary are left
+            out, and ``attrs["words"]`` of the result lists the others. If none is left, a
+            ValueError says so.
+        documents, metadata
+            What to search. A context whose column is absent is averaged over.
+        n_results
+            The most documents, or clusters of each context. ``None`` gives all.
+        topic_weight
+            From 0, where only a document's own words match, to 1, where only its topics do.
+        population
+            As for :meth:`predict_context`.
+
+        Returns
+        -------
+        DataFrame
+            Best first. ``score`` is the logarithm of how much likelier the query is there than in
+            the corpus. Documents have their ``position``, ``score`` and, unless they are counts,
+            ``text``. Clusters have ``context``, ``cluster``, ``score``, the ``probability`` that
+            the query is from there, and their number of ``documents``.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> posts = pd.DataFrame({"text": ["goal match", "vote law"] * 50, "desk": ["A", "B"] * 50})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
+        >>> model.search("law")["cluster"].tolist()
+        ['B', 'A']
+        >>> model.search("goal", ["The vote", "A dull match", "What a goal"])["text"].tolist()
+        ['What a goal', 'A dull match', 'The vote']
+        """
+        check_is_fitted(self)
+        if n_results is not None:
+            whole_number("n_results", n_results, 1)
+        if non_negative("topic_weight", topic_weight) > 1:
+            raise ValueError(f"topic_weight must be at most 1, not {topic_weight!r}")
+        asked, among = self._read_query(query), self._population(population)
+        if documents is not None:
+            documents = _listed(documents)
+            counts = self._counts_of(documents, metadata)
+            prior = self._state.alpha * self._expected(
+                self._known(metadata), counts.shape[0], among
+            )
+            phi = self.topic_word_
+            shares = evaluation.fold_in(counts, phi, prior, n_jobs=self.n_jobs)
+            corpus = self.topic_shares_ @ phi
+            scores = query_scores(asked, counts, shares, phi, corpus, topic_weight)
+            result = _best_documents(scores, documents, n_results)
+        elif metadata is not None:
+            raise ValueError("metadata describes the documents to search, and needs them")
+        else:
+            result = self._best_clusters(asked, among, n_results)
+        result.attrs["words"] = self.vocabulary_[asked.indices].tolist()
+        return result
+
+    def _counts_of(self, documents: Any, metadata: pd.DataFrame | None = None) -> sparse.csr_array:
+        """As ``_read``, but the metadata may be left out."""
+        if metadata is None:
+            metadata = pd.DataFrame(index=range(_length(documents)))
+        return self._read(documents, metadata)[0]
+
+    def _read_query(self, query: Any) -> sparse.csr_array:
+        if sparse.issparse(query):
+            query = query.reshape(1, -1) if query.ndim == 1 else query
+            if query.shape[0] != 1:
+                raise ValueError(f"a query is one row of counts, not {query.shape[0]:,}")
+            counts = self._counts_of(query)
+        elif isinstance(query, str):
+            counts = self._counts_of([self._as_tokens(query) or query])
+        elif pd.api.types.is_list_like(query):
+            counts = self._counts_of([query := _listed(query)])
+        else:
+            raise TypeError(
+                f"a query is a text, a list of tokens or a row of counts, not {query!r}"
+            )
+        if not counts.nnz:
+            shown = "" if sparse.issparse(query) else f" {query!r:.120}"
+            raise ValueError(
+                f"the query{shown} has no word of the model's vocabulary, which lacks stop words "
+                "and rare words"
+            )
+        return counts
+
+    def _as_tokens(self, query: str) -> list[str] | None:
+        """The query's parts, if one is a token such as "-ton" that reading a text would lose."""
+        vocabulary = pd.Index(self.vocabulary_)
+        parts = [query] if query in vocabulary else query.split()
+        known = [part for part in parts if part in vocabulary]
+        read = self._counts_of(known)
+        lost = any(not read[row, vocabulary.get_loc(part)] for row, part in enumerate(known))
+        return parts if lost else None
+
+    def _known(self, metadata: pd.DataFrame | None) -> Known:
+        return known_nodes(self._forest, self.contexts_, metadata)
+
+    def _population(self, table: pd.DataFrame | None) -> Population:
+        forest, state = self._forest, self._state
+        if table is None:
+            return Population(forest, state.main.group_sizes + state.aside.group_sizes)
+        try:
+            if not len(as_table(table)):
+                raise ValueError("the table has no row")
+            nodes = nodes_of(forest, self.contexts_, table)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"in population, {error}") from None
+        return Population(forest, np.bincount(nodes.ravel(), minlength=forest.n_nodes), nodes)
+
+    def _parts(self) -> np.ndarray:
+        """ζ_f Σ_j η_fgj π^c_fj for each group g: its part of π^s. The last is for "none"."""
+        nodes = np.arange(self._forest.n_nodes)[:, None]
+        return self._clusters.priors(nodes)[:, : self._state.n_topics].astype(np.float64)
+
+    def _expected(self, known: Known, n_rows: int, among: Population) -> np.ndarray:
+        """The mean of π^s for each row, given the contexts that are known."""
+        parts = self._parts()
+        shares = np.tile(parts[-1], (n_rows, 1))
+        for f in range(len(self.contexts_)):
+            shares += parts[known[f]] if f in known else among.average(f, parts, known, n_rows)
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+    def _posterior(
+        self, counts: sparse.csr_array, f: int, known: Known, among: Population
+    ) -> np.ndarray:
+        parts, phi, alpha = self._parts(), self.topic_word_, self._state.alpha
+        with threads(self.n_jobs) as threaded:
+            return cluster_posterior(counts, f, known, among, parts, phi, alpha, threaded)
+
+    def _best_clusters(
+        self, query: sparse.csr_array, among: Population, n_results: int | None
+    ) -> pd.DataFrame:
+        if not self.contexts_:
+            raise ValueError("the model has no context to rank; pass the documents to search")
+        tables = []
+        for f, (name, context) in enumerate(self.contexts_.items()):
+            sizes, posterior = among.sizes[among.span(f)][:-1], self._posterior(query, f, {}, among)
+            table = pd.DataFrame(
+                {"context": name, "cluster": context.labels(), "probability": posterior[0]}
+            ).assign(documents=sizes.round().astype(int))[sizes > 0]
+            lift = table["probability"] * sizes.sum() / sizes[sizes > 0]
+            table.insert(2, "score", np.log(np.maximum(lift, np.finfo(float).tiny)))
+            tables.append(table.sort_values("score", ascending=False, kind="stable")[:n_results])
+        best = pd.concat(tables).sort_values("score", ascending=False, kind="stable")
+        return best.reset_index(drop=True)
+
+
+def _listed(documents: Any) -> Any:
+    """The documents in a form that can be counted, and read twice."""
+    once = isinstance(documents, Iterable) and not isinstance(documents, Sized)
+    return list(documents) if once else documents
+
+
+def _length(documents: Any) -> int:
+    """0 for what has no length: reading it will say what is wrong."""
+    return int(documents.shape[0] if sparse.issparse(documents) else length_hint(documents))
+
+
+def _largest(values: np.ndarray, count: int) -> np.ndarray:
+    """The columns of each row's largest values, in order, without sorting the others."""
+    some = np.sort(np.argpartition(-values, count - 1)[:, :count])
+    order = evaluation.top_columns(np.take_along_axis(values, some, 1), count)
+    return np.take_along_axis(some, order, 1)
+
+
+def _best_documents(scores: np.ndarray, documents: Any, n_results: int | None) -> pd.DataFrame:
+    best = np.argsort(-scores, kind="stable")[:n_results]
+    result = pd.DataFrame({"position": best, "score": scores[best]})
+    if not sparse.issparse(documents):
+        texts = list(documents)
+        result["text"] = [texts[position] for position in best]
+    return result
+
+
+def _check_size(n_rows: int, n_columns: int, columns: str, advice: str) -> None:
+    if (cells := n_rows * n_columns) > LARGEST_TABLE:
+        raise ValueError(
+            f"{n_rows:,} rows times {n_columns:,} {columns} would take {8e-9 * cells:,.1f} GB, "
+            f"past the limit of {LARGEST_TABLE:,} values; {advice}"
+        )

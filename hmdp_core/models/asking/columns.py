@@ -1,0 +1,57 @@
+"""Which contexts a table speaks of."""
+
+from collections.abc import Hashable, Mapping
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from ...contexts import Context
+from ...io.header import suggest
+from ..base import as_table
+from ..forest import Forest
+
+
+def known_nodes(
+    forest: Forest,
+    contexts: Mapping[str, Context],
+    metadata: pd.DataFrame | None,
+    hidden: Context | None = None,
+) -> dict[int, np.ndarray]:
+    """Each row's node in the contexts whose columns are there, and are not those of ``hidden``."""
+    if metadata is None:
+        return {}
+    table = as_table(metadata)
+    _refuse_misspelt(table, [name for one in contexts.values() for name in _columns(one)])
+    secret = set(_columns(hidden)) if hidden is not None else set()
+    known = {}
+    for f, context in enumerate(contexts.values()):
+        columns = _columns(context)
+        absent = columns and not any(name in table.columns for name in columns)
+        if not (absent or context is hidden or secret.intersection(columns)):
+            known[f] = context.groups(table)
+    unseen = np.full(len(table), -1)
+    nodes = forest.nodes([known.get(f, unseen) for f in range(len(contexts))], len(table))
+    return {f: nodes[:, f] for f in known}
+
+
+def _columns(context: Context) -> list[Hashable]:
+    params = context.get_params()
+    return [params[key] for key in ("column", "latitude", "longitude") if key in params]
+
+
+def _refuse_misspelt(table: pd.DataFrame, wanted: list[Hashable]) -> None:
+    """An absent column is averaged over, so a slip of the pen would go unnoticed."""
+    spare = {str(name).strip().casefold(): name for name in table.columns if name not in wanted}
+    absent = [name for name in wanted if name not in table.columns]
+    for name in absent:
+        if near := get_close_matches(str(name).casefold(), spare, n=1, cutoff=0.8):
+            raise ValueError(
+                f"the metadata has no column {name!r}, but it has {spare[near[0]]!r}; rename "
+                "that, or drop it to average over the context"
+            )
+    if spare and absent and len(absent) == len(wanted):
+        raise ValueError(
+            f"the metadata has none of the contexts' columns {list(dict.fromkeys(wanted))}; "
+            + suggest(wanted[0], list(table.columns))
+        )
