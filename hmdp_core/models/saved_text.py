@@ -1,6 +1,7 @@
 """The part of a model file that says how the model reads texts."""
 
 import warnings
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -40,16 +41,11 @@ def restore_text(model: Any, text: dict[str, Any]) -> None:
     model.vectorizer = vectorizers.restore(text["vectorizer"])
     if text.pop("fixed_words") and isinstance(model.vectorizer, CountVectorizer):
         model.vectorizer = vectorizers.fixed_to(model.vectorizer, model.vocabulary_)
-    model._reader = reader = Reader(
-        **text
-        | {
-            "language": text["language"] and language_name(text["language"]),
-            "stop_words": frozenset(text["stop_words"]),
-            "stems": dict(text["stems"]),
-            "pairs": tuple((first, second) for first, second in text["pairs"]),
-            "vectorizer": vectorizers.restore(text["vectorizer"]),
-        }
-    )
+    text["language"] = text["language"] and language_name(text["language"])
+    text["stop_words"], text["stems"] = frozenset(text["stop_words"]), dict(text["stems"])
+    text["pairs"] = tuple((first, second) for first, second in text["pairs"])
+    text["vectorizer"] = copy(model.vectorizer)
+    model._reader = reader = Reader(**text)
     language = reader.language or "english"
     if reader.stem and stems_of(list(reader.stems), language) != list(reader.stems.values()):
         warnings.warn(

@@ -16,8 +16,9 @@ from .documents import Documents, texts_or_lists
 from .languages import language_name, stems_of, stop_words_of
 from .phrases import Pair, find_pairs, joined
 from .tokens import Keys, Tokens, from_lists, from_texts
+from .unspaced import is_unspaced
 from .vectorizers import Vectorizer
-from .words import first_fold, first_tokenize, fold, is_unspaced
+from .words import first_fold, first_tokenize, fold
 
 
 class Counted(NamedTuple):

@@ -13,11 +13,12 @@ from scipy import sparse
 
 from .counts import MOST_REPEATS, checked_counts, count_duplicates
 from .documents import slices
+from .unspaced import paired
 from .words import PLAIN_WORD, byte_table, words_and_gaps
 
 Keys: TypeAlias = list[str | None]  # what each word is counted as: itself, its stem, or nothing
 
-_BLOCK_CHARACTERS, _BLOCK_CHUNKS = 2**22, 2**16
+_BLOCK_CHARACTERS, _BLOCK_CHUNKS = 2**22, 2**12
 
 
 class Tokens(NamedTuple):
@@ -117,7 +118,7 @@ def _blocks(texts: Iterable[str]) -> Iterator[list[str]]:
         start = 0
         for cut in np.flatnonzero(np.diff(ends // _BLOCK_CHARACTERS, prepend=0)) + 1:
             yield block + part[start:cut]
-            block, start = [], cut
+            block, start = [], int(cut)
         block += part[start:]
         size = ends[-1] % _BLOCK_CHARACTERS
     yield block
@@ -140,11 +141,13 @@ def _words_of(
     plain, others = chunks.filter(is_plain).to_pylist(), chunks.filter(~is_plain)
     end, first = 1, 2  # the numbers of a line feed and of the first word; a gap is 0
     number = defaultdict(count(first + len(plain)).__next__, zip(["", "\n", *plain], count()))
-    found = array("i")
+    found = [np.empty(0, np.int32)]
     for start in range(0, len(others), _BLOCK_CHUNKS):
         lines = "\n".join(others.slice(start, _BLOCK_CHUNKS).to_pylist()) + "\n"
-        found.extend(map(number.__getitem__, words_and_gaps(lines, language)))
-    ids = np.asarray(found)
+        words = paired(words_and_gaps(lines, language)).dictionary_encode()
+        numbers = np.fromiter(map(number.__getitem__, words.dictionary.to_pylist()), np.int32)
+        found.append(numbers[words.indices.to_numpy()])
+    ids = np.concatenate(found)
     kept = ids != end if gaps else ids > end
     lists = pa.LargeListArray.from_arrays(
         np.append(np.arange(len(plain) + 1), len(plain) + np.cumsum(kept)[ids == end]),

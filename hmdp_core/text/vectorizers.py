@@ -91,7 +91,7 @@ def analysed(analyser: Callable[[str], Any], texts: Iterable[str]) -> Iterator[l
         yield as_tokens(tokens, row)
 
 
-def describe(vectorizer: Vectorizer | None, vocabulary: np.ndarray) -> dict[str, Any] | None:
+def describe(vectorizer: Any, vocabulary: np.ndarray) -> dict[str, Any] | None:
     """Plain data: the settings of a CountVectorizer, or for code, a fingerprint of what it does."""
     if vectorizer is None:
         return None

@@ -9,11 +9,12 @@ from string import ascii_uppercase, punctuation
 import regex
 
 from .languages import language_name
+from .unspaced import HAN, HIRAGANA, SOUTH_EAST, UNSPACED, is_unspaced, paired
 
 # Soft hyphens, direction marks, variation selectors, keycaps and the Arabic stretching stroke.
 # The zero-width space parts words, and the two joiners are spelling.
 _UNSEEN = regex.compile(r"[[\p{DI}\p{Me}\u0640]--[\u200b-\u200d]]", regex.V1)
-_GREEK = regex.compile(r"σ(?<=\p{Greek}\p{M}*σ)(?!\w)|ς(?=\p{Greek})")
+_FINAL_SIGMA = regex.compile(r"σ(?<=\p{Greek}\p{M}*σ)(?!\w)")
 _CYRILLIC_APOSTROPHE = regex.compile(r"['’](?<=\p{Cyrillic}.)(?=[яюєїеёі])")
 _HEBREW_QUOTE = regex.compile(r"""['"](?<=\p{Hebrew}.)(?=\p{Hebrew})""")
 # NFKC takes a Thai and Lao vowel and two Lao letters apart, and İ keeps its dot in lower case.
@@ -33,40 +34,21 @@ _SPELLING: dict[str | None, dict[int, str | None]] = {
     "urdu": _NO_POINTS,
 }
 
-_SOUTH_EAST = r"[[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
-_HAN, _HIRAGANA = r"[\p{Han}&&\w]", r"[\p{Hiragana}&&\w]"
-_UNSPACED = rf"[{_SOUTH_EAST}{_HAN}{_HIRAGANA}\p{{Katakana}}ー]"
-# A letter with its marks, the vowels written before and after it, and the letters stacked under it.
-_CLUSTER = (
-    rf"(?>[เ-ไເ-ໄ]?{_SOUTH_EAST}"
-    rf"(?:[\u17d2\u1039]{_SOUTH_EAST}|[\p{{M}}ะาำๅະາຳ\u200c\u200d])*)"
-)
-_LETTER = rf"[\w--[\u200c\u200d{_UNSPACED}]]"
+_LETTER = rf"[\w--[\u200c\u200d{UNSPACED}]]"
 _INSIDE = r"(?:[\u200c\u200d׳״]++|·(?<=l·)(?=l))"
-
-
-def _pairs(unit: str) -> str:
-    """Two units. It moves on by one, and past the second too if that ends the run."""
-    return rf"(?=({unit}{unit})){unit}(?:{unit}(?!{unit}))?"
-
-
 _RUN = rf"{_LETTER}++(?:{_INSIDE}{_LETTER}++)*+"
 _BRANCHES = [
     r"(\n)",
-    rf"(?![\p{{M}}])(?=\w[\w׳״]|\p{{Hangul}}|l·l)(?!\w{_UNSPACED})({_RUN})(?!['’]t\b)(?:['’]s\b)?",
-    _pairs(_HAN),
-    rf"({_HAN})",
-    _pairs(_HIRAGANA),
-    r"(\p{Katakana}[\p{Katakana}ー]++)",
-    _pairs(_CLUSTER),
-    rf"({_CLUSTER})",
-    r"[\p{M}\u200c\u200d]++",
-    # What is left captures nothing, and marks a gap: a lone letter, "don't", or punctuation.
-    rf"{_RUN}|[^\s\-‐'’]",
+    # Two letters or more; a Korean syllable is that in itself.
+    rf"(?=\P{{M}}(?:{_LETTER}|{_INSIDE}{_LETTER})|\p{{Hangul}})({_RUN})(?!['’]t\b)(?:['’]s\b)?",
+    # In Japanese a change of script is a cut, and a lone hiragana is grammar.
+    rf"({HAN}++|{HIRAGANA}{{2,}}+|\p{{Katakana}}[\p{{Katakana}}ー]++)",
+    rf"({SOUTH_EAST}[{SOUTH_EAST}\p{{M}}\u200c\u200d]*+)",
+    # The rest captures nothing, and so marks a gap: a stray mark, a letter, "don't", punctuation.
+    rf"[\p{{M}}\u200c\u200d]++|{_RUN}|[^\s\-‐'’]",
 ]
 _TOKEN = regex.compile(f"(?|{'|'.join(_BRANCHES)})", regex.V1)
 PLAIN_WORD = "^[a-z0-9_]{2,}$"  # what is one word as it stands
-_STARTS_UNSPACED = regex.compile(_UNSPACED, regex.V1)
 _FIRST_WORD = regex.compile(r"\w\w++(?!['’]t\b)")
 
 
@@ -82,11 +64,12 @@ def tokenize(text: str, language: str | None = None) -> list[str]:
     (['北京', '京大', '大学', '学的', 'iphone', '猫'], ['ışık', 'izmir'])
     """
     name = None if language is None else language_name(language)
-    return [word for word in words_and_gaps(text, name) if word and word != "\n"]
+    words = [word for word in words_and_gaps(text, name) if word and word != "\n"]
+    return paired(words).to_pylist() if any(map(is_unspaced, words)) else words
 
 
 def words_and_gaps(text: str, language: str | None) -> list[str]:
-    """The words, with "" where something else parts two of them, and each line feed."""
+    """Each word or run without spaces, each line feed, and "" for whatever else parts two words."""
     return _TOKEN.findall(fold(text, language))
 
 
@@ -103,7 +86,7 @@ def fold(text: str, language: str | None) -> str:
     for apart, whole in _MENDED.items():
         text = text.replace(apart, whole)
     text = unicodedata.normalize("NFC", text)
-    text = _GREEK.sub(lambda sigma: "ς" if sigma[0] == "σ" else "σ", text)
+    text = _FINAL_SIGMA.sub("ς", text.replace("ς", "σ"))
     text = _CYRILLIC_APOSTROPHE.sub("ʼ", text)
     return _HEBREW_QUOTE.sub(lambda quote: "׳" if quote[0] == "'" else "״", text)
 
@@ -118,11 +101,6 @@ def byte_table(language: str | None, *, blank: bool) -> bytes:
     return bytes.maketrans(
         (capitals + marks).encode(), (capitals.lower() + " " * len(marks)).encode()
     )
-
-
-def is_unspaced(word: str) -> bool:
-    """Whether a word is in a script without spaces."""
-    return bool(_STARTS_UNSPACED.match(word))
 
 
 def first_fold(text: str) -> str:
