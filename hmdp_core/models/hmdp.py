@@ -42,6 +42,9 @@ class HMDP(Findings, Predictions):
         times the topics, stay within 10⁹.
     init
         ``"random"``, or ``"deterministic"``, under which ``random_state`` has no effect.
+    merge_topics
+        Whether ``fit`` joins topics that predict no better apart. The spare ones stay in the
+        model, empty. It needs ``weighting="held-out"``.
     max_iter
         The most sweeps over the documents.
     tol
@@ -114,6 +117,7 @@ class HMDP(Findings, Predictions):
         weighting: str = "held-out",
         method: str = "auto",
         init: str = "random",
+        merge_topics: bool = True,
         max_iter: int = 400,
         tol: float = 1e-3,
         language: str | None = None,
@@ -132,6 +136,7 @@ class HMDP(Findings, Predictions):
         self.weighting = weighting
         self.method = method
         self.init = init
+        self.merge_topics = merge_topics
         self.max_iter = max_iter
         self.tol = tol
         self.language = language
@@ -214,7 +219,9 @@ class HMDP(Findings, Predictions):
             )  # fmt: skip
         corpus = Corpus(counts, nodes_of(forest, contexts, metadata))
         with threads(self.n_jobs) as threaded:
-            trainer = Trainer(state, forest, seed, self.init == "random", threaded)
+            trainer = Trainer(
+                state, forest, seed, self.init == "random", threaded, merging=self.merge_topics
+            )
             outcome = getattr(self, "n_iter_", 0), False
             if whole:
                 with self._progress() as trainer.report:

@@ -10,7 +10,7 @@ from ...kernels.lanes import UNITS, pad
 from ...kernels.layout import as_entries, even_cuts, plan_rounds, sort_by_key
 from ...kernels.threads import PIECES
 from ..forest import Forest
-from .state import Clusters, Counts, State, topic_totals
+from .state import Clusters, Counts, State, joined, topic_totals
 
 # The over-relaxation ω of each sweep between two global steps. The last sweep is plain CVB0.
 GENTLE = (3.0, 2.0, 1.5, 1.0)
@@ -112,6 +112,11 @@ class Batch:
         self.q = by_word.astype(np.uint16).take(self.entries.words, axis=0)
         frequencies = self.corpus.counts.sum(axis=0) * (self.weight / UNITS)
         self.counts.words += by_word * frequencies.astype(np.float32)[:, None]
+
+    def merge_topics(self, becomes: np.ndarray) -> None:
+        """Follow ``State.merge_topics``. The next cycle counts the tables afresh."""
+        joined(self.q, becomes)
+        self.ratios[:] = 0
 
     def cycle(self, state: State, clusters: Clusters, steps: tuple[float, ...] = GENTLE) -> None:
         """Sweep with the clusters fixed, and then count the documents' tables afresh."""

@@ -26,6 +26,7 @@ def global_step(state: State, batch: Batch, learning: Learning, *, concentration
 
     m = (cluster_tables + clusters.root_tables)[:n_topics]
     order = np.argsort(-m, kind="stable")
+    order = order[~np.isin(order, state.closed)]
     a, b = 1 + m[order], state.gamma + np.maximum(m.sum() - np.cumsum(m[order]), 0)
     if learning.shares == "sticks":
         state.pi0[order] = from_sticks(a / (a + b))
@@ -37,8 +38,8 @@ def global_step(state: State, batch: Batch, learning: Learning, *, concentration
     if not concentrations:
         return
 
-    if n_topics > 1 and learning.shares == "sticks" and learning.gamma:
-        state.gamma = float((n_topics - 1) / (digamma(a + b) - digamma(b))[:-1].sum())
+    if len(order) > 1 and learning.shares == "sticks" and learning.gamma:
+        state.gamma = float((len(order) - 1) / (digamma(a + b) - digamma(b))[:-1].sum())
     if learning.beta:
         n_words = len(batch.counts.words)
         totals = topic_totals(batch.counts.words)[:n_topics]

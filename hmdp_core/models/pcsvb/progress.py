@@ -9,6 +9,8 @@ from .state import State
 
 PATIENCE = 36  # sweeps over which convergence is judged
 STALL_SWEEPS, STALL_GAIN = 12, 0.03  # gentle steps have stalled when they gain less than this
+LEVEL_GAIN = 0.01  # over PATIENCE sweeps; from here on, topics may be merged
+MERGER_COST = 0.01  # a model with 1/e as many topics may have this much more perplexity
 
 
 class Progress:
@@ -20,8 +22,9 @@ class Progress:
 
     def __init__(self, state: State, tol: float) -> None:
         self.state, self.tol = state, tol
-        self.steps, self.converged = GENTLE, False
-        self._bold_since = 0
+        self.steps, self.may_merge, self.converged = GENTLE, False, False
+        self._bold_since = self._merged_at = self._next_merger = 0
+        self._merged_enough = False
         self._zeta = state.zeta.copy()
         self._best: State | None = None
         self._best_perplexity = np.inf
@@ -41,7 +44,26 @@ class Progress:
         settled = state.held_out or np.abs(state.zeta - self._zeta).max() < 0.003
         self._zeta = state.zeta.copy()
         waited = sweeps >= self._bold_since + PATIENCE
-        self.converged = bool(self.tol and settled and waited and self._stalled(PATIENCE, self.tol))
+        self.converged = bool(
+            self.tol
+            and settled
+            and waited
+            and sweeps >= self._merged_at + PATIENCE
+            and self._stalled(PATIENCE, self.tol)
+        )
+
+        # Until the fit has levelled off, topics may look alike that have yet to part.
+        levelled = waited and sweeps >= self._next_merger and self._stalled(PATIENCE, LEVEL_GAIN)
+        self.may_merge = (self.converged or levelled) and not self._merged_enough
+
+    def note_mergers(self, before: int, after: int) -> None:
+        """The topics that are left need sweeps. If they then predict worse, the fit goes back."""
+        sweeps = self.state.history[-1][0]
+        self._next_merger = sweeps + 2 * PATIENCE * (after == before)
+        if after < before:
+            self.converged, self._merged_at = False, sweeps
+            self._best_perplexity *= (before / after) ** MERGER_COST
+            self._merged_enough = after > 0.9 * before  # or real text would trickle on for ever
 
     def finish(self, words: np.ndarray) -> None:
         """Leave the best state in place, or else the last one with these counts."""

@@ -8,6 +8,7 @@ import numpy as np
 from ...kernels.forecast import Evidence
 from ...kernels.lanes import padded
 from ..forest import Forest
+from ..priors import SMALLEST_SHARE
 
 
 @dataclass
@@ -54,10 +55,18 @@ class State:
     evidence: Evidence | None = None
     cycles: int = 0
     history: list[tuple[int, float]] = field(default_factory=list)  # sweeps, and perplexity
+    closed: list[int] = field(default_factory=list)  # topics merged away; they stay empty
 
     @property
     def n_topics(self) -> int:
         return len(self.pi0)
+
+    def merge_topics(self, becomes: np.ndarray) -> None:
+        """Add each topic to the one that it ``becomes``, and close it."""
+        for columns in (self.main.words, self.main.tables, self.pi0):
+            joined(columns, becomes)
+        self.pi0 = np.maximum(self.pi0, SMALLEST_SHARE)
+        self.closed += np.flatnonzero(becomes != np.arange(self.n_topics)).tolist()
 
     def grow(self, n_words: int, old: Forest, new: Forest, moves: list[np.ndarray]) -> None:
         """Make room for further words and clusters."""
@@ -70,6 +79,14 @@ class State:
             larger.group_visits[nodes] = counts.group_visits
             larger.size, larger.visits = counts.size, counts.visits
             vars(counts).update(vars(larger))
+
+
+def joined(columns: np.ndarray, becomes: np.ndarray) -> np.ndarray:
+    """Add each topic's column to that of the topic that it ``becomes``, in place."""
+    for old in np.flatnonzero(becomes != np.arange(len(becomes))):
+        columns[..., becomes[old]] += columns[..., old]
+        columns[..., old] = 0
+    return columns
 
 
 def topic_totals(word_counts: np.ndarray) -> np.ndarray:

@@ -11,8 +11,9 @@ from ..priors import Learning, from_sticks
 from .aside import Examination, choose_aside, most_recent
 from .batch import GENTLE, Amount, Batch, Corpus
 from .global_step import global_step
+from .merging import plan_mergers
 from .progress import Progress
-from .state import Clusters, Counts, State
+from .state import Clusters, Counts, State, joined
 from .weighing import ALPHA, BORROWING, STRENGTH, better_alpha, weigh
 
 BURN_IN = 2  # cycles before the concentrations move and contexts must prove themselves
@@ -59,6 +60,7 @@ class Trainer:
     report: Callable[[int], object] = lambda sweeps: None
     learning: Learning = Learning()
     start: np.ndarray | None = None  # words by topics: weights in place of the random ones
+    merging: bool = False
 
     def __post_init__(self) -> None:
         # What has been read so far is part of the seed, so that a saved model resumes exactly.
@@ -99,6 +101,9 @@ class Trainer:
                 proving = done == max_sweeps or state.cycles > BURN_IN
                 self._tune(exam, average, demand_proof=proving)
                 progress.record(done, self._perplexity(exam, average), average, may_keep=proving)
+                if done < max_sweeps and (becomes := self._merge(exam, progress, average)).size:
+                    joined(average, becomes)
+                    batch.merge_topics(becomes)
             self.report(len(steps))
         progress.finish(average)
         self._add_aside(aside)
@@ -121,6 +126,8 @@ class Trainer:
                     if self._tuning_is_due():
                         self._tune(exam, words, demand_proof=state.cycles > BURN_IN)
             progress.record(done, self._perplexity(exam, words), words, may_keep=True)
+            if done < max_sweeps:
+                self._merge(exam, progress, words)
             self.report(len(steps))
         progress.finish(words)
         self._add_aside(aside)
@@ -176,6 +183,17 @@ class Trainer:
         due = self.state.cycles <= 8 or self._tuning_is_due() or not self.state.held_out
         due &= self.state.cycles > BURN_IN
         global_step(self.state, batch, self.learning, concentrations=due)
+
+    def _merge(self, exam: Examination, progress: Progress, word_counts: np.ndarray) -> np.ndarray:
+        """Join topics that were split. Returns what each became, or nothing if none changed."""
+        state, before = self.state, self.state.n_topics - len(self.state.closed)
+        if not (self.merging and state.held_out and progress.may_merge):
+            return np.empty(0, int)
+        becomes = plan_mergers(exam, state, self._clusters(), word_counts, self.threaded)
+        state.merge_topics(becomes)
+        after = state.n_topics - len(state.closed)
+        progress.note_mergers(before, after)
+        return becomes if after < before else np.empty(0, int)
 
     def _tuning_is_due(self) -> bool:
         return self.state.cycles <= 4 or self.state.cycles % 3 == 0

@@ -1,0 +1,98 @@
+"""Find topics that predict the set-aside documents no better apart than together.
+
+A small topic of leftovers is pruned in the same way: it joins the topic that it harms least, and
+the next sweeps send its words where they belong.
+"""
+
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from ...kernels import cvb0
+from ...kernels.lanes import pad
+from .aside import Examination
+from .state import Clusters, State, joined, topic_totals
+
+CANDIDATES = 2  # partners of each topic by words, and as many by documents
+LEAST_WORDS = 5.0  # that a topic must expect among the set-aside ones, to be judged
+# Two topics are joined if, at the lower end of its interval, that costs less than this for each
+# word of the smaller one. The interval is strict or lenient: so many standard errors wide.
+NATS_A_WORD, STRICT, LENIENT = 0.05, 2.5, 0.5
+# Real text has many small topics that pass the lenient test by chance, and are of some use. So it
+# holds only where this share of the topics can go, which shows that there were far too many.
+PLENTY = 0.6
+
+
+def _nearest(columns: np.ndarray) -> np.ndarray:
+    """Pairs of each column and those whose shapes overlap most with its own."""
+    roots = np.sqrt(columns / np.maximum(columns.sum(axis=0), 1e-30), dtype=np.float32)
+    overlap = roots.T @ roots
+    np.fill_diagonal(overlap, -1)
+    partners = np.argsort(-overlap, axis=1, kind="stable")[:, : min(CANDIDATES, len(overlap) - 1)]
+    return np.column_stack([np.indices(partners.shape)[0].ravel(), partners.ravel()])
+
+
+def _gains(
+    pairs: np.ndarray, phi: np.ndarray, sizes: np.ndarray, theta: np.ndarray, hidden: cvb0.Entries
+) -> np.ndarray:
+    """Pairs by documents: how much likelier the hidden words get if the pair is one topic."""
+    documents = np.repeat(np.arange(len(theta)), np.diff(hidden.starts))
+    by_document = sparse.csr_array((hidden.counts, np.arange(len(documents)), hidden.starts))
+    shares, chances = theta.T.take(documents, axis=1), phi.T.take(hidden.words, axis=1)
+    shares /= np.einsum("kn,kn->n", shares, chances)
+    gains = np.empty((len(pairs), len(theta)))
+    for row, pair in zip(gains, pairs, strict=True):
+        together = np.average(chances[pair], axis=0, weights=sizes[pair])
+        change = np.einsum("kn,kn->n", shares[pair], together - chances[pair])
+        row[:] = by_document @ np.log1p(np.maximum(change, 1e-9 - 1))
+    return gains
+
+
+def plan_mergers(
+    exam: Examination, state: State, clusters: Clusters, word_counts: np.ndarray, threaded: bool
+) -> np.ndarray:
+    """The topic that each topic becomes."""
+    plan = partial(_plan, exam, state, clusters, word_counts, threaded)
+    becomes, left = plan(LENIENT)
+    going = int((becomes != np.arange(state.n_topics)).sum())
+    gone = going + len(state.closed)
+    return plan(STRICT)[0] if going and gone < PLENTY * (gone + left) else becomes
+
+
+def _plan(
+    exam: Examination,
+    state: State,
+    clusters: Clusters,
+    word_counts: np.ndarray,
+    threaded: bool,
+    errors: float,
+) -> tuple[np.ndarray, int]:
+    """Join the best pairs, round after round. Also returns how many judged topics are left."""
+    n_topics, smoothing = state.n_topics, len(word_counts) * state.beta
+    becomes, sizes = np.arange(n_topics), topic_totals(word_counts)[:n_topics]
+    counts = np.maximum(word_counts[exam.used_words, :n_topics], 0)
+    prior = state.alpha * clusters.priors(exam.nodes)[:, :n_topics].astype(np.float64)
+    tested = len(exam.positions) / sizes.sum()  # set-aside words for each word that trained
+    while len(live := np.flatnonzero(sizes * tested >= LEAST_WORDS)) > 1:
+        phi = (counts + state.beta) / (sizes + smoothing)
+        # Each half of a document predicts the other half.
+        halves = [(prior.copy(), exam.shown, exam.hidden), (prior.copy(), exam.hidden, exam.shown)]
+        for theta, shown, _ in halves:
+            cvb0.fold_in(shown, pad(phi), theta, exam.reading.cuts, threaded)
+        pairs = np.vstack([_nearest(columns[:, live]) for columns in (counts, halves[1][0])])
+        pairs = live[np.unique(np.sort(pairs, axis=1), axis=0)]
+        gains = sum(_gains(pairs, phi, sizes, theta, hidden) for theta, _, hidden in halves)
+        least = gains.sum(axis=1) - errors * gains.std(axis=1) * np.sqrt(len(prior))
+        least /= sizes[pairs].min(axis=1) * tested
+        step, taken = np.arange(n_topics), np.zeros(n_topics, bool)
+        for pair in pairs[np.argsort(-least, kind="stable")[: (least > -NATS_A_WORD).sum()]]:
+            if not taken[pair].any():
+                small, large = pair[np.argsort(sizes[pair], kind="stable")]
+                step[small], taken[pair] = large, True
+        if not taken.any():
+            break
+        becomes = step[becomes]
+        for columns in (counts, sizes, prior):
+            joined(columns, step)
+    return becomes, len(live)
