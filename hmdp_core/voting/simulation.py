@@ -24,17 +24,19 @@ _CIRCLE = 5
 
 # 8,000 voters with Weibull activity give the published median, total and three tail counts.
 _VOTING_SHARE = 8_000 / _THESIS["members"]
-_ACTIVITY_SHAPE, _ACTIVITY_SCALE = 0.405, 10.4
+_ACTIVITY_SHAPE, _ACTIVITY_SCALE = 0.405, 10.6  # in issues
 
-_SCOPES = {"global": 0.2, "area": 0.5, "issue": 0.3}
-_DELEGATION_DAYS = 400
-_TRUSTER_POWER, _TRUSTEE_POWER, _FAME_SPREAD = 0.9, 1.2, 1.0
+_SCOPES = {"global": 0.3, "area": 0.5, "issue": 0.2}
+_DELEGATION_DAYS = 550
+# The chances to delegate, and to be chosen, grow as these powers of a member's activity.
+_TRUSTER_POWER, _TRUSTEE_POWER = 0.85, 1.1
+_PROMINENT_EVERY, _PROMINENCE = 10, 25
 _LOCAL_AT_FIRST, _LOCAL_AT_LAST = 0.6, 0.1
 
 # The terms of the log odds of a yes.
-_BASE, _MEMBER_SPREAD, _INITIATIVE_SPREAD, _CAMP_SPREAD = 2.2, 1.0, 0.8, 1.0
-_PER_LOG_EXPERIENCE, _PER_LOG_WEIGHT = -0.3, 0.3
-_ALWAYS_YES_SHARE = 0.03
+_BASE, _MEMBER_SPREAD, _INITIATIVE_SPREAD, _CAMP_SPREAD = 3.5, 2.1, 1.8, 1.6
+_PER_LOG_EXPERIENCE, _PER_LOG_WEIGHT = -0.5, 0.45
+_ALWAYS_YES_SHARE = 0.01
 
 
 def simulate(
@@ -91,7 +93,7 @@ def simulate(
 
 def _members(rng: np.random.Generator, n_members: int, n_issues: int) -> pd.DataFrame:
     """Members in order of activity. Neighbours form a circle, which joins together."""
-    # Quantiles in place of draws, or a few very active members would move the total by 3%.
+    # Quantiles in place of draws, or a few very active members would sway the total.
     rank = (np.arange(n_members) + 0.5) / (_VOTING_SHARE * n_members)
     activity = _ACTIVITY_SCALE * (-np.log(np.minimum(rank, 1))) ** (1 / _ACTIVITY_SHAPE)
     circle = np.arange(n_members) // _CIRCLE
@@ -106,7 +108,7 @@ def _members(rng: np.random.Generator, n_members: int, n_issues: int) -> pd.Data
     joins = joins.clip(0, _DAYS - np.minimum(180 + 1.5 * activity, _DAYS))
     return pd.DataFrame(
         {
-            "activity": np.minimum(np.ceil(activity), n_issues).astype(int),
+            "activity": np.where(rank < 1, activity.round().clip(1, n_issues), 0).astype(int),
             "joins": joins,
             "leaves": np.minimum(joins + stay, _DAYS),
             "camp": rng.choice([-1, 1], n_circles)[circle],
@@ -181,7 +183,8 @@ def _trustees(
     n = len(truster)
     place = (truster + rng.integers(1, _CIRCLE, n)) % _CIRCLE
     friend = (truster - truster % _CIRCLE + place) % len(members)
-    fame = members["activity"] ** _TRUSTEE_POWER * rng.lognormal(0, _FAME_SPREAD, len(members))
+    prominent = members.index % _PROMINENT_EVERY == _PROMINENT_EVERY // 2
+    fame = members["activity"] ** _TRUSTEE_POWER * np.where(prominent, _PROMINENCE, 1)
     famous = friend.copy()
     for camp, candidates in members.sort_values("joins", kind="stable").groupby("camp"):
         joined = np.searchsorted(candidates["joins"], start, side="right")
