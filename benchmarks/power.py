@@ -6,6 +6,7 @@ python -m benchmarks.power
 import warnings
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from statistics import median
 from time import process_time
 from typing import Any
@@ -41,7 +42,7 @@ def by_powerindices(index: str, weights: list[int], needed: int) -> list[float]:
 
 
 def by_powerindex(index: str, weights: list[int], needed: int) -> list[float]:
-    game = powerindex.Game(needed, weights=weights, absolute=True)
+    game = powerindex.Game(needed, weights=weights)
     name = {"shapley": "shapley_shubik", "banzhaf": "banzhaf"}[index]
     getattr(game, f"calc_{name}")()
     return getattr(game, name)
@@ -59,22 +60,21 @@ def timed(solve: Solver, kind: str, voters: int) -> tuple[float, np.ndarray]:
 
 
 def side_by_side() -> None:
-    print("| Index | Weights | Ours, ms | Peer | Peer, ms | Ratio | Largest difference |")
-    print("|---|---|--:|---|--:|--:|--:|")
-    for index in ("shapley", "banzhaf"):
-        for kind in WEIGHTS:
-            seconds, power = timed(partial(ours, index), kind, 200)
-            for name, peer in {
-                "powerindices": by_powerindices,
-                "powerindex": by_powerindex,
-            }.items():
-                theirs, answer = timed(partial(peer, index), kind, 200)
-                print(
-                    f"| {index.title()} | {kind} | {1e3 * seconds:.2f} | {name} | "
-                    f"{1e3 * theirs:,.0f} | {theirs / seconds:,.0f} | "
-                    f"{abs(answer - power).max():.0e} |",
-                    flush=True,
-                )
+    print("| Index | Peer | Voters | Weights | Peer, ms | Ours, ms | Ratio | Largest difference |")
+    print("|---|---|--:|---|--:|--:|--:|--:|")
+    peers = {"powerindices": by_powerindices, "powerindex": by_powerindex}
+    for index, (name, peer), kind in product(("shapley", "banzhaf"), peers.items(), WEIGHTS):
+        # From 171 voters on, powerindex raises an OverflowError.
+        voters = 170 if (index, name) == ("shapley", "powerindex") else 200
+        theirs, answer = timed(partial(peer, index), kind, voters)
+        seconds, power = timed(partial(ours, index), kind, voters)
+        if name == "powerindex":
+            power /= power.sum(axis=1, keepdims=True)
+        print(
+            f"| {index.title()} | {name} | {voters} | {kind} | {1e3 * theirs:,.0f} | "
+            f"{1e3 * seconds:.2f} | {theirs / seconds:,.0f} | {abs(answer - power).max():.0e} |",
+            flush=True,
+        )
 
 
 def growth() -> None:

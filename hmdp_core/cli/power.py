@@ -17,6 +17,8 @@ def _target(file: Path, out: Path | None, overwrite: bool) -> Path:
         numbers = (f"-{n}" if n > 1 else "" for n in count(1))
         names = (Path(f"{file.name.partition('.')[0]}-power{number}.csv") for number in numbers)
         return next(name for name in names if overwrite or not name.exists())
+    if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv", ".txt", ".json", ".parquet"):
+        raise ValueError(f"--out takes a .csv file or a folder, not {out}")
     target = out if out.suffix.lower() == ".csv" else out / "power.csv"
     if target.exists() and target.samefile(file):
         raise FileExistsError(f"{target} is the table of voters; give another --out")

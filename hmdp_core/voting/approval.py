@@ -66,6 +66,12 @@ def _gauss_nodes(count: int, alpha: float, beta: float) -> tuple[np.ndarray, np.
     return nodes.clip(0, 1), vectors[0] ** 2
 
 
+def _within(name: str, value: float, least: float, most: float) -> float:
+    if not least <= exact(value, name) <= most:
+        raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value}")
+    return float(exact(value))
+
+
 def approval_model(
     index: str,
     alpha: float = ALPHA,
@@ -79,10 +85,11 @@ def approval_model(
     Shared(alpha=1.0, beta=1.0)
     """
     one_of("index", index, INDICES)
-    alpha, beta = float(exact(alpha, "alpha")), float(exact(beta, "beta"))
-    intercept, slope = float(exact(intercept, "intercept")), float(exact(slope, "slope"))
-    if min(alpha, beta) <= 0:
-        raise ValueError(f"alpha and beta must be above 0, not {alpha:g} and {beta:g}")
+    alpha, beta = _within("alpha", alpha, 1e-12, 1e12), _within("beta", beta, 1e-12, 1e12)
+    intercept, slope = (
+        _within("intercept", intercept, -1e6, 1e6),
+        _within("slope", slope, -1e6, 1e6),
+    )
     models: dict[str, Approval] = {
         "shapley": Shared(1.0, 1.0),
         "banzhaf": Independent(0.0),

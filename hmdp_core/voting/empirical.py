@@ -4,8 +4,9 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from .game import Game, least_passing, share_of
+from .game import Game, labels_of, least_passing, share_of
 
 
 def turning_weight(yes: np.ndarray, needed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -14,10 +15,23 @@ def turning_weight(yes: np.ndarray, needed: int) -> tuple[np.ndarray, np.ndarray
     return surplus >= 0, np.where(surplus >= 0, surplus + 1, -surplus)
 
 
+def _in_order_of(weights: Any, votes: Any) -> Any:
+    """Votes are matched to the weights by name if both have names, and else by position."""
+    voters, named = labels_of(weights), labels_of(votes)
+    if named is None:
+        return votes
+    said = pd.Series(votes)
+    if voters is None or voters.equals(named):
+        return said
+    if named.has_duplicates or not named.isin(voters).all() or not voters.isin(named).all():
+        raise ValueError("the weights and the votes do not name the same voters, each once")
+    return said.loc[voters]
+
+
 def _ballots(game: Game, votes: Any, factor: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """The weights, in a type that holds their total times ``factor``, and the votes."""
     said = np.asarray(votes)
-    if said.shape != (len(game.weights),) or not ((said == 0) | (said == 1)).all():
+    if said.shape != (len(game.weights),) or not pd.Series(said).isin([0, 1, False, True]).all():
         raise ValueError(
             f"votes must be True (yes) or False (no) for each of the {len(game.weights):,} voters; "
             "leave out those who abstained"
@@ -35,7 +49,7 @@ def potential_power(
     array([ True, False,  True])
     """
     game = Game(weights, quota, strict, needed)
-    whole, said = _ballots(game, votes)
+    whole, said = _ballots(game, _in_order_of(weights, votes))
     passed, least = turning_weight(whole[said].sum(keepdims=True), game.needed)
     return (said == passed) & (whole >= least)
 
@@ -48,7 +62,7 @@ def exercised_power(weights: Any, votes: Any, quota: Any = None, strict: bool = 
     """
     share = share_of(Fraction(1, 2) if quota is None else quota, strict)
     game = Game(weights, share, strict)
-    whole, said = _ballots(game, votes, share.denominator)
+    whole, said = _ballots(game, _in_order_of(weights, votes), share.denominator)
     yes = whole[said].sum()
     needed_without = np.maximum(least_passing(game.total - whole, share, strict), 1)
     return (yes - whole * said >= needed_without) != (yes >= game.needed)

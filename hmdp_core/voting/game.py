@@ -9,23 +9,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+LARGEST = 10**300  # of a weight, which the regression needs as a float
+
 
 def exact(value: Any, name: str = "the value") -> Fraction:
     """The number that was meant: the float 0.1 is 1/10, and the float ``2 / 3`` is 2/3.
 
-    >>> exact(0.1), exact(2 / 3), exact("60%")
+    >>> exact(0.1), exact(2 / 3), exact("3/5")
     (Fraction(1, 10), Fraction(2, 3), Fraction(3, 5))
     """
     try:
         if isinstance(value, float | np.floating):
-            written = Decimal(str(value))
-            if len(written.normalize().as_tuple().digits) > np.finfo(type(value)).precision:
-                simple = Fraction(written).limit_denominator(10_000)
-                if type(value)(float(simple)) == value:
-                    return simple
-            return Fraction(written)
-        if isinstance(value, str) and value.rstrip().endswith("%"):
-            return Fraction(value.rstrip()[:-1]) / 100
+            written, digits = Decimal(str(value)), np.finfo(type(value)).precision
+            if len(written.normalize().as_tuple().digits) <= digits:
+                return Fraction(written)
+            if value.is_integer():
+                return Fraction(int(value))
+            # All of its digits are in use, so it was computed. Look for a ratio behind it, among
+            # those so simple that hardly any float is this close to one by chance.
+            gap = abs(Fraction(float(np.spacing(value))))
+            simple = Fraction(written).limit_denominator(math.isqrt(1 // (1000 * gap)) + 1)
+            close = abs(simple - Fraction(float(value))) <= 2 * gap
+            return simple if close else Fraction(written)
         if isinstance(value, bool):
             raise TypeError
         return Fraction(int(value) if isinstance(value, np.integer) else value)
@@ -48,7 +53,7 @@ def whole_weights(weights: Any) -> tuple[list[int], Fraction]:
     """
     labels = labels_of(weights)
     values = list(weights.values()) if isinstance(weights, Mapping) else weights
-    if isinstance(values, pd.Series | pd.Index):
+    if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         values = values.to_numpy()
     if not isinstance(values, list | tuple | range | np.ndarray) or getattr(values, "ndim", 1) != 1:
         raise ValueError("weights must be a list, array, Series or dict with one number a voter")
@@ -65,6 +70,8 @@ def whole_weights(weights: Any) -> tuple[list[int], Fraction]:
                 numbers[i] = exact(value)
             except ValueError:
                 raise ValueError(f"{voter(i)} must be a finite number, not {value}") from None
+        if numbers[i] > LARGEST:
+            raise ValueError(f"{voter(i)} is past the limit of 1e300")
         if numbers[i] < 0:
             raise ValueError(f"{voter(i)} is negative ({value}); weights must be at least 0")
     scale = math.lcm(*{number.denominator for number in numbers})
@@ -79,14 +86,17 @@ def share_of(quota: Any, strict: Any = True) -> Fraction:
     """The quota as an exact share that some votes reach and some do not."""
     if not isinstance(strict, bool | np.bool_):
         raise ValueError(f"strict must be True or False, not {strict!r}")
-    share = exact(quota, "quota")
+    percent = isinstance(quota, str) and quota.rstrip().endswith("%")
+    share = exact(quota.rstrip()[:-1], "quota") / 100 if percent else exact(quota, "quota")
     if not 0 <= share <= 1:
         raise ValueError(
             f"quota must be a share from 0 to 1, such as 2/3, not {quota}; "
             "give a number of votes as `needed`"
         )
     if share == 1 and strict:
-        raise ValueError("no vote can exceed a quota of 1; unanimity is a quota of 1, not strict")
+        raise ValueError(
+            "no vote can exceed a quota of 1; for unanimity, add strict=False (--at-least)"
+        )
     if share == 0 and not strict:
         raise ValueError("every vote reaches a quota of 0 that is not strict")
     return share

@@ -20,6 +20,8 @@ def shapley(
     ----------
     weights
         One number a voter, at least 0: integers of any size, fractions, decimals or floats.
+        A float stands for the short decimal or simple ratio that it rounds; where ties matter,
+        pass counts rather than computed shares.
     quota
         The share of the weight that a proposal must exceed; one half by default.
     strict

@@ -83,6 +83,19 @@ def test_observed_power_equals_recounting(seed):
     assert voting.exercised_power(weights, votes, quota, strict).tolist() == absent
 
 
+def test_named_votes_are_matched_by_name():
+    weights, votes = {"a": 5, "b": 4, "c": 2}, {"b": False, "a": True, "c": True}
+    assert voting.potential_power(weights, pd.Series(votes)).tolist() == [True, False, True]
+    with pytest.raises(ValueError, match="same voters"):
+        voting.exercised_power(weights, votes | {"d": True})
+    with pytest.raises(ValueError, match="abstained"):
+        voting.potential_power([5, 4], pd.array([True, None]))
+
+
+def test_a_computed_quota_is_the_ratio_that_was_meant():
+    assert voting.banzhaf([1, 1, 1], 1 - 1 / 3, strict=False).tolist() == [0.5] * 3
+
+
 def test_published_councils():
     council = [4, 4, 4, 2, 2, 1]
     np.testing.assert_allclose(voting.banzhaf(council, needed=12) * 32, [10, 10, 10, 6, 6, 0])
@@ -100,6 +113,10 @@ def test_published_councils():
         [1 / 3, 2 / 3, 1.0],
         np.float32([0.1, 0.2, 0.3]),
         [Decimal("1e-30"), Decimal("2e-30"), Decimal("3e-30")],
+        [2.0**54, 2.0**55, 3 * 2.0**54],
+        np.float32([2**24, 2**25, 3 * 2**24]),
+        np.array([1, 2, 3]) * 11933 / 71602,
+        pd.array([1, 2, 3]),
         np.int8([40, 80, 120]),
     ],
 )
@@ -174,7 +191,10 @@ def test_a_game_out_of_reach_is_refused_and_estimated():
         ([1, 2], {"needed": 3.5}, "total weight, 3, not 3.5"),
         ([1, 2], {"needed": 0}, "needed must be above 0"),
         ([1, 2], {"needed": 2, "quota": 0.5}, "not both"),
-        ([1, 2], {"alpha": 0}, "alpha and beta must be above 0"),
+        ([1, 2], {"alpha": 0}, "alpha must be from"),
+        ([1, 2], {"beta": 10**400}, "beta must be from"),
+        ([1, 10**400], {}, "voter 1 is past the limit"),
+        ([1, 2], {"needed": "50%"}, "needed must be a finite number"),
         ([1, 2], {"indices": ["penrose"]}, "index must be one of"),
     ],
 )

@@ -58,7 +58,7 @@ def test_decimal_commas_tie_exactly(run):
 def test_a_bad_row_is_named(run, row, problem):
     result = run(COUNCIL + row)
     assert result.exit_code == 1
-    assert "council.csv, row 8, column 'votes'" in result.output and problem in result.output
+    assert "council.csv, row 8" in result.output and problem in result.output
 
 
 def test_a_voter_may_hold_half(run):
