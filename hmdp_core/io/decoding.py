@@ -36,7 +36,7 @@ def to_utf8(data: bytes, encoding: str | None, source: str) -> bytes:
         ) from None
     except UnicodeError as error:
         raise ValueError(f"{source} is not {name} text: {error}") from None
-    if pieces and b"\0" in pieces[0][:1024]:
+    if pieces and b"\0" in pieces[0].partition(b"\n")[0]:
         raise _not_text(source)
     return b"".join(pieces)
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -11,11 +12,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from .header import HEAD_ROWS, count_named, find_header, looks_like_data
 
 ONE_COLUMN = "\x1f"  # a separator that text does not hold
 _BATCH = 500  # rows; so few Python objects stay in the processor's cache
+_BLOCK = 1 << 20  # bytes; a row that is longer takes the slow way
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -74,25 +77,33 @@ def _merit(
     titled = any(map(any, rows[:header]))
     if len(names) < 2 or (titled and not named and (even < 1 or looks_like_data(names))):
         return named, -1
-    return named, 1, even, len(names)
+    return named, 1, even, not titled, len(names)
 
 
 def _quotes_are_text(data: bytes, separator: str) -> bool:
     """Programs often write tabs, or a text a line, without any quoting."""
     if separator not in ("\t", ONE_COLUMN) or b'"' not in data:
         return False
-    whole = pa.array([data], pa.large_binary())
-    if separator == ONE_COLUMN:
-        cell = r'(?: *"(?:[^"]|"")*(?:"|$)| *(?:[^" \r\n][^\r\n]*)?)'
-        return not pc.match_substring_regex(whole, rf"^{cell}(?:[\r\n]{cell})*$")[0].as_py()
-    lines = pc.split_pattern(whole, "\n" if b"\n" in data else "\r").flatten()
-    tabs = pc.count_substring(lines, "\t").to_numpy()
-    tabs = tabs[pc.binary_length(lines).to_numpy() > 1]
-    tabs = np.trim_zeros(tabs, "f")
-    if len(set(np.unique(tabs))) != 1:
-        return False  # cells with tabs or line breaks need their quotes
-    cell = r'(?: *"(?:[^"\t]|"")*"\r?| *(?:[^" \t][^\t]*)?)'
-    return not pc.all(pc.match_substring_regex(lines, rf"^{cell}(?:\t{cell})*$")).as_py()
+    if separator == ONE_COLUMN:  # a quote that merely stays open is left to raise its error
+        return not _consists_of(data, r' *"(?:[^"]|"")*(?:"|$)', separator)
+    if _consists_of(data, r' *"(?:[^"\t\r\n]|"")*"', separator):
+        return False
+    # If each line is a whole row, no cell holds a tab or a line break that needs quotes.
+    lines = pc.split_pattern(_as_one_cell(data), "\n" if b"\n" in data else "\r").flatten()
+    tabs = pc.count_substring(lines, "\t").to_numpy()[pc.binary_length(lines).to_numpy() > 1]
+    return len(np.unique(np.trim_zeros(tabs, "f"))) == 1
+
+
+def _as_one_cell(data: bytes) -> pa.Array:
+    borders = pa.py_buffer(np.array([0, len(data)], np.int64))
+    return pa.Array.from_buffers(pa.large_binary(), 1, [None, borders, pa.py_buffer(data)])
+
+
+def _consists_of(data: bytes, quoted_cell: str, separator: str) -> bool:
+    """Whether every cell that begins with a quotation mark matches the pattern."""
+    cell = rf'(?:{quoted_cell}| *(?:[^" {separator}\r\n][^{separator}\r\n]*)?)'
+    table = rf"^{cell}(?:[{separator}\r\n]{cell})*$"
+    return bool(pc.match_substring_regex(_as_one_cell(data), table)[0].as_py())
 
 
 def _batches(data: bytes, dialect: Dialect, source: str) -> Iterator[pa.Array]:
@@ -122,6 +133,39 @@ def read_cells(data: bytes, dialect: Dialect, source: str) -> pd.DataFrame:
     1  a    b
     3  1  NaN
     """
+    # Arrow is several times as fast, but it passes over stray quotes and takes only even rows.
+    if not dialect.quoted or _consists_of(data, '"(?:[^"]|"")*"', dialect.separator):
+        with suppress(pa.ArrowInvalid):
+            return _read_even_rows(data, dialect)
+    return _read_any_rows(data, dialect, source)
+
+
+def _read_even_rows(data: bytes, dialect: Dialect) -> pd.DataFrame:
+    head = _rows(data, dialect.separator, quoted=dialect.quoted)
+    list(islice(head, dialect.header))
+    lines_above = head.line_num
+    names = [str(place) for place in range(len(next(head, [])) or 1)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=names, skip_rows=lines_above, block_size=_BLOCK),
+        pyarrow.csv.ParseOptions(
+            delimiter=dialect.separator,
+            quote_char='"' if dialect.quoted else False,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+        ),
+        pyarrow.csv.ConvertOptions(
+            check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
+        ),
+    )
+    trimmed = (pd.Series(pc.utf8_trim_whitespace(cells), dtype="str") for cells in table.columns)
+    frame = pd.concat([cells.mask(cells == "") for cells in trimmed], axis=1)
+    frame.index += dialect.header + 1
+    empty = frame.isna().all(axis="columns")
+    return frame[~empty] if empty.any() else frame
+
+
+def _read_any_rows(data: bytes, dialect: Dialect, source: str) -> pd.DataFrame:
     rows = pa.chunked_array(_batches(data, dialect, source), pa.large_list(pa.large_string()))
     widths = pc.list_value_length(rows).to_numpy()
     cells = pc.utf8_trim_whitespace(pc.list_flatten(rows)).combine_chunks()

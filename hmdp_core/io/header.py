@@ -45,13 +45,18 @@ def find_header(rows: Sequence[Sequence[Any]], wanted: Sequence[str] = ()) -> in
     """
     if not rows:
         return 0
-    named = [count_named(row, wanted) for row in rows]
-    by_shape = _header_by_shape(rows)
-    return by_shape if named[by_shape] == max(named) else named.index(max(named))
-
-
-def _header_by_shape(rows: Sequence[Sequence[Any]]) -> int:
     filled = [[place for place, cell in enumerate(row) if str(cell).strip()] for row in rows]
+    named = [count_named(row, wanted) for row in rows]
+    by_shape, by_names = _header_by_shape(filled), named.index(max(named))
+    # One name in the midst of a table is a value, such as "text" in a column of types.
+    amid_rows = by_names > 0 and len(filled[by_names - 1]) >= max(len(filled[by_names]), 2)
+    if named[by_shape] == named[by_names] or (named[by_names] == 1 and amid_rows):
+        return by_shape
+    return by_names
+
+
+def _header_by_shape(filled: list[list[int]]) -> int:
+    """The first row that reaches as far right as most do. A row lists its filled places."""
     usual_end = median_high([places[-1] for places in filled if places] or [0])
     header = next((n for n, places in enumerate(filled) if places and places[-1] >= usual_end), 0)
     # Several cells right above are no title, but a header that is shorter than its rows.
@@ -67,7 +72,7 @@ def suggest(name: Hashable, names: Sequence[Hashable]) -> str:
     "did you mean 'Weight'?"
     """
     by_key = {_key(other): other for other in names}
-    if near := get_close_matches(_key(name), by_key, n=1):
+    if near := get_close_matches(_key(name), by_key, n=1, cutoff=0.65):
         return f"did you mean {by_key[near[0]]!r}?"
     return f"it has {list(names[:_NAMES_SHOWN])}" + " and more" * (len(names) > _NAMES_SHOWN)
 
@@ -81,7 +86,7 @@ def name_columns(
     ['weight', 'note', 'note (2)']
     """
     names = [cell.strip() for cell in header]
-    asked = {}
+    asked: dict[int, str] = {}
     for name in (*columns, *optional):
         places = [place for place, cell in enumerate(names) if _key(cell) == _key(name)]
         places = [place for place in places if names[place] == name] or places

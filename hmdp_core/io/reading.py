@@ -15,6 +15,8 @@ import pandas as pd
 import pyarrow as pa
 
 from . import delimited
+from .cells import numbers
+from .cells.strings import as_str
 from .decoding import to_utf8
 from .header import count_named, looks_like_data, name_columns
 from .workbooks import read_sheet
@@ -23,6 +25,8 @@ _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1\x15"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|totale|totaal|sum|summe|(ins)?gesamt)\b.{0,20}")
+_ROUNDING = 0.01  # of a total, as rounded shares need not add up
 
 
 def read_table(
@@ -88,7 +92,7 @@ def read_table(
         raise ValueError(f"{source} names its columns, but has no rows")
     for name in table.columns[table.dtypes == "object"]:
         if pd.api.types.infer_dtype(table[name]) == "string":
-            table[name] = table[name].astype("str")
+            table[name] = as_str(table[name])
     table.attrs = {
         "source": source,
         "point_is_decimal": point_is_decimal,
@@ -124,11 +128,35 @@ def _below_header(
         raise ValueError(
             f"{source}, row {header.name} holds numbers; add a row above it that names the columns"
         )
-    names = [
-        f"column {place + 1}" if pd.isna(name) else str(name)
-        for place, name in zip(cells.columns, header, strict=True)
-    ]
-    return table.set_axis(names, axis="columns")
+    _refuse_second_header(header.dropna(), table, source)
+    _refuse_totals(table, source)
+    unnamed = pd.Series([f"column {place + 1}" for place in cells.columns.to_numpy()], header.index)
+    return table.set_axis(header.astype("str").fillna(unnamed).tolist(), axis="columns")
+
+
+def _refuse_second_header(header: pd.Series, table: pd.DataFrame, source: str) -> None:
+    """Files that were joined end to end."""
+    if len(header) > 1:
+        for place, name in header.items():
+            table = table[table[place] == name]
+        if len(table):
+            raise ValueError(f"{source}, row {table.index[0]} repeats the header; delete it")
+
+
+def _refuse_totals(table: pd.DataFrame, source: str) -> None:
+    """A last row of sums would count as one more voter, with half of the weight."""
+    if len(table) < 3 or not any(_TOTAL.fullmatch(str(cell)) for cell in table.iloc[-1]):
+        return
+    if any(_ends_with_sum(table[place], decimal) for place in table for decimal in ".,"):
+        raise ValueError(f"{source}, row {table.index[-1]} totals the rows above; delete it")
+
+
+def _ends_with_sum(column: pd.Series, decimal: str) -> bool:
+    try:
+        values = numbers(column, decimal)
+    except ValueError:
+        return False
+    return bool(abs(values.iloc[:-1].sum() - values.iloc[-1]) < _ROUNDING * abs(values.iloc[-1]))
 
 
 def _read_parquet(data: bytes, source: str) -> pd.DataFrame:

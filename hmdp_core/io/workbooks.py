@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from .header import HEAD_ROWS, count_named, find_header, suggest
 
@@ -32,10 +38,7 @@ def read_sheet(
             for one in book.sheets_metadata
             if (one.typ, one.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         ]
-        sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            for name in (visible if sheet is None else [sheet])
-        }
+        sheets = {name: _rows(book, name) for name in (visible if sheet is None else [sheet])}
     except CalamineError as error:
         raise ValueError(f"{source} is not a workbook that can be read: {error}") from None
     sheets = {name: rows for name, rows in sheets.items() if rows}
@@ -56,6 +59,21 @@ def read_sheet(
     if len(book.sheet_names) > 1:
         source = f"{source}, sheet {best[0]!r}"
     return cells.dropna(how="all"), source
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+    """The cells from A1 on. A cell that is merged over several rows holds for each of them."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges or []
+    except MergedCellsNotSupported:  # in OpenDocument
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            if left == right < len(row) and any(cell != "" for cell in row):
+                row[left] = rows[top][left]
+    return rows
 
 
 def _tidy(cell: Any) -> Any:

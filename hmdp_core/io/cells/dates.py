@@ -1,5 +1,6 @@
 """Cells as times."""
 
+import re
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -47,7 +48,7 @@ def times(column: pd.Series, day_first: bool | None = None, tz: str | None = Non
         raise ValueError(f"tz must name a zone such as 'Europe/Berlin', not {tz!r}") from None
     local = clock.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
     problem = f"is skipped or repeated when the clocks change in {tz}; add its offset from UTC"
-    refuse_rows(column, clock.notna() & local.isna() & ~has_offset, problem)
+    refuse_rows(column, ~np.isnat(clock) & np.isnat(local.tz_convert(None)) & ~has_offset, problem)
     return like(column, local.where(~has_offset, instant.tz_localize("UTC").tz_convert(zone)))
 
 
@@ -68,7 +69,10 @@ def clocks_and_instants(column: pd.Series, day_first: bool | None = None) -> Tim
     spelt = value_text(column)
     parts = split_times(spelt)
     known = parts["known"] > 0
-    refuse_rows(column, spelt.notna() & ~known, _NOT_A_TIME)
+    if (unknown := spelt.notna() & ~known).any():
+        day_count = re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", spelt[unknown].iloc[0])
+        hint = "; if a spreadsheet counts days here, format the column as dates" * bool(day_count)
+        refuse_rows(column, unknown, _NOT_A_TIME + hint)
     _settle_order(column, parts, column.attrs.get("day_first") if day_first is None else day_first)
     _settle_century(column, parts)
     clock, valid = _from_calendar(parts)
@@ -125,8 +129,8 @@ def _from_calendar(parts: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray
     valid = (month >= 1) & (month <= 12) & (parts["minute"] < 60) & (parts["second"] < 60)
     valid &= (hour <= np.where(half, 12, 23)) & (parts["minutes_off"] < 60)
     valid &= (np.abs(parts["offset"]) < 24 * 60) & (year >= 1)
-    # Mere digits, such as 0930 or 31122020, are a date only if the year is likely.
-    valid &= (parts["only_digits"] == 0) | ((year >= 1000) & (year < 2300))
+    # Four digits, such as 0930, are a year only if it is a likely one.
+    valid &= (parts["only_year"] == 0) | ((year >= 1000) & (year < 2300))
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     valid &= days.astype("datetime64[M]") == months

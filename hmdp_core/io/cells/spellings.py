@@ -98,7 +98,7 @@ def _read(
                 value = 10 * value + (letters[starts + place] - _ZERO)
             parts[name] = value
     parts |= {f"has_{name}": 1 for name in ("short_year", "unix", "unix_ms") if name in found}
-    parts["only_digits"] = re.fullmatch(r"0+(\.0)?", match[0]) is not None
+    parts["only_year"] = set(found) == {"year"}
     if "fraction" in found:
         parts["fraction"] *= 10 ** (6 - len(found["fraction"]))
     if "name" in found:

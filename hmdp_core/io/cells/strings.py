@@ -1,11 +1,26 @@
 """Cells as text."""
 
+import re
 from typing import Any
 
 import pandas as pd
 
 # How R, pandas, Excel and databases write a missing number or time.
 _NO_VALUE = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", r"\N"]
+_HALF_LETTER = re.compile("[\ud800-\udfff]")  # JSON holds one where a post was cut inside an emoji
+
+
+def as_str(column: pd.Series) -> pd.Series:
+    """Each cell as it prints.
+
+    >>> as_str(pd.Series([7, None], dtype=object)).tolist()
+    ['7', nan]
+    """
+    try:
+        return column.astype("str")
+    except UnicodeEncodeError:
+        mended = column.map(lambda cell: _HALF_LETTER.sub("\ufffd", str(cell)), na_action="ignore")
+        return mended.astype("str")
 
 
 def text(column: pd.Series) -> pd.Series:
@@ -14,7 +29,7 @@ def text(column: pd.Series) -> pd.Series:
     >>> text(pd.Series([" NA", 7, " "])).tolist()
     ['NA', '7', nan]
     """
-    stripped = column.astype("str").str.strip()
+    stripped = as_str(column).str.strip()
     return stripped.mask(stripped == "")
 
 
