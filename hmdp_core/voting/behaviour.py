@@ -6,6 +6,7 @@ no votes is NaN. Rates count heads, whatever the weights, unless a function says
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .. import checks
 from .history import History
@@ -94,7 +95,9 @@ def approval_by_initiative(history: History) -> pd.DataFrame:
     >>> list(approval_by_initiative(voting.simulate(scale=0.02)))
     ['votes', 'approval', 'weighted']
     """
-    rates = _votes(history).groupby("initiative")["yes"].agg(votes="size", approval="mean")
+    rates = (
+        _votes(history).groupby("initiative").agg(votes=("yes", "size"), approval=("yes", "mean"))
+    )
     rates = rates.reindex(history.initiatives.index).fillna({"votes": 0}).astype({"votes": int})
     tally = history.tally()[["yes", "no"]].astype(float)
     return rates.assign(weighted=tally["yes"] / tally.sum(axis=1))
@@ -145,7 +148,9 @@ def approval_by_experience(history: History, delegations: bool = False) -> pd.Da
     """
     in_order = pd.Index(issue_times(history).sort_values(kind="stable").index)
     votes = _with_issues(history, _votes(history))
-    rows = votes.groupby(["issue", "member"], as_index=False)["yes"].agg(yes="sum", votes="size")
+    rows = votes.groupby(["issue", "member"], as_index=False).agg(
+        yes=("yes", "sum"), votes=("yes", "size")
+    )
     if delegations and len(history.chains):
         delegates = rows.rename(columns={"member": "delegate"})
         passed_on = history.chains[["issue", "member", "delegate"]].merge(delegates)
@@ -179,30 +184,22 @@ def match_rates(history: History, before: bool = True) -> pd.DataFrame:
     >>> list(match_rates(voting.simulate(scale=0.02)).index)
     ['trustee', 'other voter', 'random pair']
     """
-    votes = _with_issues(history, _votes(history))[["initiative", "issue", "member", "vote"]]
+    votes, pairs = _with_issues(history, _votes(history)), delegation_pairs(history)
     others = votes.groupby("initiative")["vote"].transform("size") - 1
     alike = votes.groupby(["initiative", "vote"])["vote"].transform("size") - 1
 
-    pairs = delegation_pairs(history)
-    own = votes.assign(chance=alike / others).rename(columns={"member": "truster"})
-    compared = pairs.merge(own, on="truster")
+    common = _common_votes(votes, pairs)
     if before and len(pairs):
         if pairs["since"].isna().all():
-            raise ValueError(
-                "no delegation has a known time: pass before=False to compare all votes"
-            )
-        time = issue_times(history).reindex(compared["issue"]).array
-        compared = compared[compared["since"] > time]
-    theirs = votes[["initiative", "member", "vote"]].set_axis(
-        ["initiative", "trustee", "their"], axis=1
-    )
-    compared = compared.merge(theirs, on=["initiative", "trustee"])
+            raise ValueError("no delegation has a known time: pass before=False to use all votes")
+        time = issue_times(history).reindex(votes["issue"]).array
+        common = common[time[common["row"]] < pairs["since"].array[common["pair"]]]
     return pd.DataFrame(
         {
-            "comparisons": [len(compared), len(compared), others.sum() // 2],
+            "comparisons": [len(common), len(common), others.sum() // 2],
             "match": [
-                (compared["vote"] == compared["their"]).mean(),
-                compared["chance"].mean(),
+                common["same"].mean(),
+                (alike / others).iloc[common["row"]].mean(),
                 alike.sum() / others.sum() if others.any() else np.nan,
             ],
         },
@@ -247,3 +244,20 @@ def _rates(history: History, by: str, **distinct: str) -> pd.DataFrame:
         approval=("yes", "mean"),
         agreement=("agrees", "mean"),
     )
+
+
+def _common_votes(votes: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Where both of a pair voted: the row of the truster's vote, and whether the two are equal."""
+    member, members = pd.factorize(votes["member"])
+    initiative, initiatives = pd.factorize(votes["initiative"])
+    # A last, empty row stands for those who never voted, whose position is -1.
+    shape, vote = (len(members) + 1, len(initiatives)), votes["vote"].to_numpy()
+    cast = sparse.csr_array((vote, (member, initiative)), shape)
+    numbered = sparse.csr_array((vote * np.arange(1, len(vote) + 1), (member, initiative)), shape)
+    truster, trustee = (
+        members.get_indexer(pd.Index(pairs[name])) for name in ("truster", "trustee")
+    )
+    # In batches, since a trustee's row is copied for each of their trusters.
+    batches = np.array_split(np.arange(len(pairs)), len(pairs) // 1000 + 1)
+    both = sparse.vstack([numbered[truster[b]].multiply(cast[trustee[b]]) for b in batches]).tocoo()
+    return pd.DataFrame({"pair": both.row, "row": np.abs(both.data) - 1, "same": both.data > 0})

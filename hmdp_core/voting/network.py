@@ -44,7 +44,7 @@ def delegation_pairs(history: History) -> pd.DataFrame:
     if listed["since"].isna().all():
         listed["since"] = pd.Series(index=listed.index, dtype=used["since"].dtype)
     both = pd.concat([used, listed]) if len(listed) else used
-    return both.groupby(_PAIR, as_index=False, sort=False)["since"].min()
+    return both.groupby(_PAIR, as_index=False, sort=False).agg(since=("since", "min"))
 
 
 def network_over_time(history: History, days: int = 30) -> pd.DataFrame:

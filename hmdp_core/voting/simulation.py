@@ -87,7 +87,7 @@ def simulate(
         approval = _calibrated_approval(rng, ballots, members, len(initiatives))
     else:
         approval = _index_approval(rng, ballots, votes, len(initiatives))
-    drawn = np.where(rng.random(len(ballots)) < approval, 1, -1).astype(ballots["vote"].dtype)
+    drawn = np.where(rng.random(len(ballots)) < approval, 1, -1)
     return replace(history, ballots=history.ballots.assign(vote=drawn))
 
 
@@ -122,7 +122,7 @@ def _issues(rng: np.random.Generator, n_issues: int) -> pd.DataFrame:
             "day": np.linspace(10, _DAYS, n_issues),
             "area": rng.integers(_AREAS, size=n_issues),
             "interest": rng.gamma(4, size=n_issues),
-            "quota": np.where(rng.random(n_issues) < 0.9, Fraction(2, 3), Fraction(1, 2)),
+            "quota": [Fraction(2, 3) if u < 0.9 else Fraction(1, 2) for u in rng.random(n_issues)],
         }
     )
 
@@ -172,7 +172,7 @@ def _delegations(
     ).sort_values("start", kind="stable", ignore_index=True)
     # A new delegation replaces the member's old one for the same thing.
     successor = table.groupby(["truster", "area", "issue"], dropna=False)["start"].shift(-1)
-    ends = np.fmin(table["end"], successor)
+    ends = table["end"].clip(upper=successor)
     return table.assign(start=_time(table["start"]), end=_time(ends.where(ends <= _DAYS)))
 
 

@@ -33,7 +33,7 @@ def assert_as_networkx(table, links_at):
             }
         )
         last = links
-    assert min(table.reciprocity.max(), table.clustering.max(), table.removed.max()) > 0
+    assert table.clustering.any() and table.removed.any()
 
 
 def test_timed_delegations(history):
@@ -44,6 +44,7 @@ def test_timed_delegations(history):
         return zip(rows.truster, rows.trustee, strict=True)
 
     assert table.index[-1] == history.initiatives.time.max()
+    assert table.reciprocity.any()
     assert_as_networkx(table, in_force)
 
 
@@ -67,7 +68,7 @@ def test_a_delegation_holds_from_its_start_until_before_its_end(zone):
             {"truster": "b", "trustee": ["a", None], "area": [None, "x"]}
             | {"start": days[1], "end": days[3]}
         ),
-        initiatives=pd.DataFrame({"initiative": range(4), "area": "y", "time": days}),
+        initiatives=pd.DataFrame({"initiative": range(4), "area": list("xyxy"), "time": days}),
     )
     table = voting.network_over_time(history, days=1)
     assert table.links.tolist() == [0, 1, 1, 0]
