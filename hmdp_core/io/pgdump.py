@@ -124,19 +124,19 @@ def read_dump(
     Cells are text, or None for NULL, and the index is the line number. Other columns are never
     decoded or kept, and no error shows them.
 
-    >>> from tempfile import TemporaryDirectory
-    >>> with TemporaryDirectory() as folder:
-    ...     path = Path(folder, "dump.sql")
-    ...     _ = path.write_text("COPY member (id, name) FROM stdin;\n7\tsecret\n\\.\n")
-    ...     read_dump(path, {"member": ["id"]})["member"].to_dict()
+    >>> path = getfixture("tmp_path") / "dump.sql"
+    >>> _ = path.write_text("COPY member (id, name) FROM stdin;\n7\tsecret\n\\.\n")
+    >>> read_dump(path, {"member": ["id"]})["member"].to_dict()
     {'id': {2: '7'}}
     """
     path = Path(path)
     if path.is_dir():
         raise ValueError(f"{path} is a folder: if it is a directory-format dump, {_CONVERT}")
-    with path.open("rb") as file:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        try:
+    try:
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
             return _tables(enumerate(stream, 1), wanted, path.name)
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise ValueError(f"{path.name} is truncated or damaged: {error}") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise ValueError(f"{path.name} is truncated or damaged: {error}") from None
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read: {error.strerror}") from None

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from fractions import Fraction
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from ..checks import refuse_rows
 from ..io import cells
-from .game import exact
+from ..io.cells.strings import like
+from .game import share_of
 
 _YES = "yes y for aye yea true 1 +1".split()
 _NO = "no n against nay false -1".split()
@@ -23,7 +24,7 @@ _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0+)?")
 
 def _spelling(value: Any) -> str:
     """One spelling for 7, 7.0 and " 7": a gap in a column of numbers turns them into floats."""
-    text = str(value).strip()
+    text = normalize("NFC", str(value).strip())
     whole = _WHOLE.fullmatch(text)
     return whole[1] if whole else text
 
@@ -34,16 +35,19 @@ def _distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     return codes, [*map(_spelling, values.tolist()), ""]
 
 
-def _like(column: pd.Series, values: Any) -> pd.Series:
-    """New values under the column's name, row numbers and source."""
-    result = pd.Series(values, index=column.index, name=column.name)
-    result.attrs = column.attrs
-    return result
+def refuse_repeats(table: pd.DataFrame, key: list[str], problem: str) -> None:
+    """Raise if two rows have the same key."""
+    refuse_rows(table[key[-1]], table.duplicated(key), problem)
+
+
+def refuse_unknown(column: pd.Series, known: pd.Series) -> None:
+    """Raise if a filled cell is not among the known ids."""
+    refuse_rows(column, column.notna() & ~column.isin(known), f"is not in {known.attrs['source']}")
 
 
 def required(column: pd.Series) -> pd.Series:
     """The column, if no cell of it is empty."""
-    refuse_rows(column, column.isna(), "is missing")
+    refuse_rows(column, column.isna(), "must be filled")
     return column.astype(np.int64) if column.dtype == "Int64" else column
 
 
@@ -55,10 +59,11 @@ def ids(*columns: pd.Series) -> list[pd.Series]:
     distinct = [_distinct(column) for column in columns]
     whole = all(not name or _WHOLE.fullmatch(name) for _, names in distinct for name in names)
     kind, dtype = (int, "Int64") if whole else (str, "str")
-    return [
-        _like(column, pd.array([kind(name) if name else None for name in names], dtype)[codes])
-        for column, (codes, names) in zip(columns, distinct, strict=True)
-    ]
+    matched = []
+    for column, (codes, names) in zip(columns, distinct, strict=True):
+        values = pd.Series([kind(name) if name else None for name in names], dtype=dtype)
+        matched.append(like(column, values.array[codes]))
+    return matched
 
 
 def refuse_lookalikes(*columns: pd.Series) -> None:
@@ -67,16 +72,24 @@ def refuse_lookalikes(*columns: pd.Series) -> None:
     for column in columns:
         if pd.api.types.is_string_dtype(column):
             for name in column.dropna().unique().tolist():
-                other = first.setdefault(name.casefold().lstrip("0"), name)
+                plain = normalize("NFKC", name).casefold().lstrip("0").rstrip(".")
+                other = first.setdefault(plain, name)
                 if other != name:
                     refuse_rows(column, column == name, f"is also spelled {other!r}: choose one")
+
+
+def refuse_text_among_numbers(column: pd.Series, known: pd.Series) -> None:
+    """An id that is not among the known ones may be right, but not if it is of another kind."""
+    if known.notna().any() and known.dropna().astype("str").str.fullmatch("[0-9]+").all():
+        text = column.notna() & ~column.astype("str").str.fullmatch("[0-9]+")
+        refuse_rows(column, text, f"is not a number, as those in {known.attrs['source']} are")
 
 
 def _looked_up(column: pd.Series, meanings: Mapping[str, int], problem: str) -> pd.Series:
     codes, names = _distinct(column)
     known = np.array([name.casefold() in meanings for name in names])
     refuse_rows(column, ~known[codes], problem)
-    return _like(column, np.array([meanings.get(name.casefold(), 0) for name in names])[codes])
+    return like(column, np.array([meanings.get(name.casefold(), 0) for name in names])[codes])
 
 
 def votes(column: pd.Series, coding: Mapping[Any, str] | None) -> pd.Series:
@@ -104,28 +117,34 @@ def flags(column: pd.Series) -> pd.Series:
     return _looked_up(column, _FLAGS, "is not true or false").astype(bool)
 
 
-def weights(column: pd.Series) -> pd.Series:
+def narrowed(values: np.ndarray) -> np.ndarray:
     """Integers if they are whole and no sum can overflow, or else exact fractions."""
-    required(column)
-    values = column if pd.api.types.is_integer_dtype(column) else cells.exact_numbers(column)
-    values = np.asarray(values)
-    refuse_rows(column, values < 0, "is a negative weight")
     numbers = values.tolist()
     if all(number.denominator == 1 for number in numbers) and sum(map(int, numbers)) < 2**62:
-        return _like(column, values.astype(np.int64))
-    return _like(column, np.array([Fraction(number) for number in numbers], object))
+        return values.astype(np.int64)
+    return np.fromiter(map(Fraction, numbers), object)
 
 
-def quotas(column: pd.Series) -> pd.Series:
-    """Shares from 0 to 1, as fractions."""
-    codes, values = pd.factorize(column)
-    shares = np.full(len(values), Fraction(-1))
-    for code, value in enumerate(values):
-        with suppress(ValueError):
-            shares[code] = exact(value)
-    shares = shares[codes]
-    refuse_rows(column, (shares < 0) | (shares > 1), "is not a share such as 2/3, 0.6 or 60%")
-    return _like(column, shares)
+def weights(column: pd.Series) -> pd.Series:
+    """Numbers of at least 0, none of them rounded."""
+    column = required(column)
+    values = column if pd.api.types.is_integer_dtype(column) else cells.exact_numbers(column)
+    refuse_rows(column, values.isna(), "is not a number")
+    refuse_rows(column, values < 0, "is a negative weight")
+    return like(column, narrowed(values.to_numpy()))
+
+
+def quotas(column: pd.Series, default: Any, strict: np.ndarray) -> np.ndarray:
+    """Fractions, from cells such as 2/3, 0.6 or 60%. A comma in a share is a decimal mark."""
+    rules = list(zip(column.astype(object).fillna(default), strict.tolist(), strict=True))
+    shares = {}
+    for rule in dict.fromkeys(rules):
+        quota = rule[0].replace(",", ".") if isinstance(rule[0], str) else rule[0]
+        try:
+            shares[rule] = share_of(quota, rule[1])
+        except ValueError as error:
+            refuse_rows(column, [other == rule for other in rules], f"cannot be the quota: {error}")
+    return np.array([shares[rule] for rule in rules], object)
 
 
 def or_default(column: pd.Series, read: Callable[[pd.Series], pd.Series], default: Any) -> Any:

@@ -16,6 +16,7 @@ import pandas as pd
 from ..kernels.delegation import represented
 
 SCOPES = ("global", "area", "issue")
+LINK = ["truster", "trustee", "scope", "unit", "area", "issue", "start", "end"]
 _NEVER = np.iinfo(np.int64).max
 
 
@@ -38,7 +39,7 @@ def periods(delegations: pd.DataFrame) -> np.ndarray:
 
 def _ranges(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Where each wanted key begins and ends among the sorted keys."""
-    return np.stack([np.searchsorted(keys, wanted, side) for side in ("left", "right")], axis=-1)  # type: ignore[call-overload]
+    return np.stack([keys.searchsorted(wanted), keys.searchsorted(wanted, "right")], axis=-1)
 
 
 def _contexts(delegations: pd.DataFrame, issues: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -50,7 +51,7 @@ def _contexts(delegations: pd.DataFrame, issues: pd.DataFrame) -> tuple[np.ndarr
     levels, used = [np.zeros(len(issues), np.int64)], 1
     for column, scope in zip(("unit", "area", "issue"), SCOPES, strict=True):
         codes, names = pd.factorize(issues[column], use_na_sentinel=False)
-        position = names.get_indexer(delegations[column])
+        position = names.get_indexer(pd.Index(delegations[column]))
         applies = delegations.scope.eq(scope) & delegations[column].notna() & (position >= 0)
         numbers = np.where(applies, used + position, numbers)
         levels.append(used + codes)
@@ -87,7 +88,7 @@ def follow(
         members.get_indexer(voters.member),
         _ranges(np.sort(issue), np.arange(len(issues))),
         members.get_indexer(rolls.member),
-        _ranges(np.sort(roll), roll_names.get_indexer(issues.roll)),
+        _ranges(np.sort(roll), roll_names.get_indexer(pd.Index(issues.roll))),
         len(members),
     ).T
     scope = pd.Categorical(delegations.scope, categories=SCOPES)

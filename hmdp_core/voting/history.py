@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks import one_of
 from . import tables
 from .delegation import sums
-from .tables import Table
+from .loading import Table, load
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +63,7 @@ class History:
         strict: bool = True,
         coding: Mapping[Any, str] | None = None,
         columns: Mapping[str, str] | None = None,
+        decimal: str | None = None,
         day_first: bool | None = None,
         encoding: str | None = None,
     ) -> "History":
@@ -72,8 +72,8 @@ class History:
         Parameters
         ----------
         ballots
-            Initiative, member, vote, and optionally the member's own weight. A ballot on one
-            initiative is a vote in person on its whole issue, and abstains on the others.
+            Initiative, member, vote, and optionally issue, area and the member's own weight. A
+            ballot is a vote in person on its whole issue, and abstains on what it leaves out.
         weights
             Member, weight, and optionally initiative and active. A member who is not active, or
             not listed for an issue, has no vote in it and passes on no delegation. By default
@@ -90,8 +90,8 @@ class History:
             What further votes mean, such as ``{0: "no"}`` or ``{"nein": "no"}``.
         columns
             The tables' names for our columns, such as ``{"member": "voter"}``.
-        day_first, encoding
-            How to read dates such as 01/02/2024, and files that are not UTF-8.
+        decimal, day_first, encoding
+            How to read 1.234, 01/02/2024, and files that are not UTF-8.
 
         Examples
         --------
@@ -99,13 +99,9 @@ class History:
         >>> History.from_tables(ballots, coding={0: "no"}).ballots.vote.tolist()
         [1, -1]
         """
-        given = dict(zip(tables.LAYOUT, (ballots, weights, delegations, initiatives), strict=True))
-        names = dict(columns or {})
-        known = dict.fromkeys(" ".join(map(" ".join, tables.LAYOUT.values())).split())
-        for name in names:
-            one_of("a key of columns", name, known)
-        loaded = {kind: tables.load(kind, given[kind], names, encoding=encoding) for kind in given}
-        return History(*tables.count(loaded, quota, strict, coding, day_first))
+        given = [ballots, weights, delegations, initiatives]
+        loaded = load(given, columns or {}, encoding, decimal=decimal, day_first=day_first)
+        return History(*tables.count(loaded, quota, strict, coding))
 
     def tally(self, delegations: bool = True) -> pd.DataFrame:
         """The yes and no weight of each initiative, and whether it passed its direct majority.
@@ -113,11 +109,12 @@ class History:
         Without ``delegations``, the direct voters count with their own weight only.
 
         >>> ballots = pd.DataFrame({"initiative": 1, "member": [7, 8], "vote": ["yes", "no"]})
-        >>> History.from_tables(ballots, strict=False).tally().loc[1].tolist()
-        [np.int64(1), np.int64(1), np.True_]
+        >>> History.from_tables(ballots, strict=False).tally().to_dict("index")
+        {1: {'yes': 1, 'no': 1, 'passed': True}}
         """
         rules, ballots = self.initiatives, self.ballots
-        cell = 3 * rules.index.get_indexer(ballots.initiative) + ballots.vote.to_numpy() + 1
+        row = rules.index.get_indexer(pd.Index(ballots.initiative))
+        cell = 3 * row + ballots.vote.to_numpy() + 1
         weight = ballots.weight if delegations else ballots.own_weight
         no, abstain, yes = sums(weight, cell, 3 * len(rules)).reshape(-1, 3).T
         # Python's integers and fractions: nothing overflows, and a tie at the quota is a tie.
@@ -141,7 +138,10 @@ class History:
         known = self.initiatives.index
         wanted = pd.Index(list(initiatives))
         if wanted.dtype == bool:
-            wanted = self.initiatives.loc[initiatives].index
+            if len(wanted) != len(known):
+                raise ValueError(f"the mask has {len(wanted)} entries for {len(known)} initiatives")
+            mask = initiatives if isinstance(initiatives, pd.Series) else wanted.to_numpy()
+            wanted = self.initiatives.loc[mask].index
         if len(unknown := wanted[~wanted.isin(known)]):
             raise ValueError(f"there is no initiative {unknown.tolist()[0]!r} in this history")
         chosen = self.initiatives[known.isin(wanted)]
@@ -162,12 +162,9 @@ def read_votes(
 ) -> History:
     r"""Read plain tables from files. :meth:`History.from_tables` lists columns and options.
 
-    >>> from pathlib import Path
-    >>> from tempfile import TemporaryDirectory
-    >>> with TemporaryDirectory() as folder:
-    ...     path = Path(folder, "ballots.csv")
-    ...     _ = path.write_text("initiative,voter,vote,weight\n1,a,For,0.1\n1,b,For,0.2\n")
-    ...     read_votes(path, columns={"member": "voter"}).tally().yes[1]
+    >>> path = getfixture("tmp_path") / "ballots.csv"
+    >>> _ = path.write_text("initiative,voter,vote,weight\n1,a,For,0.1\n1,b,For,0.2\n")
+    >>> read_votes(path, columns={"member": "voter"}).tally().yes[1]
     Fraction(3, 10)
     """
     return History.from_tables(ballots, weights, delegations, initiatives, **options)

@@ -1,124 +1,22 @@
-"""The past votes in a dump of a LiquidFeedback database, from core 1.0 to 4.2."""
+"""The past votes in a dump of a LiquidFeedback database."""
 
 import warnings
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..checks import one_of, refuse_rows
-from ..io.pgdump import read_dump
 from . import columns
-from .delegation import SCOPES, follow, positions, weigh
+from .delegation import LINK, SCOPES, follow, positions, weigh
+from .dump_tables import Dump
 from .history import History
-from .tables import check_delegations, refuse_repeats, refuse_unknown
-
-# All that is read: the columns that must be there and filled, then those that may be absent or
-# NULL. None of them holds a name or any other free text.
-_LAYOUT = {
-    "issue": ("id area_id policy_id", "state fully_frozen closed cleaned voter_count"),
-    "initiative": (
-        "id issue_id",
-        "admitted positive_votes negative_votes direct_majority agreed",
-    ),
-    "policy": (
-        "id",
-        "direct_majority_num direct_majority_den direct_majority_strict direct_majority_positive "
-        "direct_majority_non_negative majority_num majority_den majority_strict",
-    ),
-    "direct_voter": ("issue_id member_id", "weight ownweight"),
-    "vote": ("initiative_id member_id", "grade"),
-    "delegating_voter": ("issue_id member_id scope delegate_member_ids", "ownweight"),
-    "delegation": ("truster_id scope", "trustee_id unit_id area_id issue_id"),
-    "area": ("id", "unit_id"),
-    "member": ("id active", ""),
-    "privilege": ("unit_id member_id voting_right", "weight"),
-    "issue_privilege": ("issue_id member_id", "voting_right weight"),
-}
-_ALWAYS = ("issue", "initiative", "policy", "direct_voter", "vote")
-_FLAGS = "active voting_right admitted agreed direct_majority direct_majority_strict".split()
-_FLAGS.append("majority_strict")
-_TIMES = ("fully_frozen", "closed", "cleaned")
-_TEXTS = ("state", "scope", "delegate_member_ids")
+from .tables import check_delegations
 
 
-def _typed(column: pd.Series) -> Any:
-    """Each distinct cell is converted once. The last stands for NULL."""
-    codes, texts = pd.factorize(column)
-    cells = pd.Series([*texts, None], dtype=object)
-    if column.name in _TEXTS:
-        return cells.to_numpy()[codes]
-    if column.name in _FLAGS:
-        values, kind = cells.map({"t": True, "f": False}).astype("boolean"), "t or f"
-    elif column.name in _TIMES:
-        values = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
-        values, kind = values.dt.as_unit("us"), "a time in the ISO style"
-    else:
-        whole = cells.astype("str").str.fullmatch(r"-?[0-9]{1,18}")
-        values = pd.Series(
-            [int(cell) if good else None for cell, good in zip(cells, whole, strict=True)],
-            dtype="Int64",
-        )
-        kind = "a whole number"
-    refuse_rows(column, (values.isna() & cells.notna()).to_numpy()[codes], f"is not {kind}")
-    return values.array[codes]
-
-
-class _Dump:
-    """The tables with their types. A table or column that the dump lacks is empty or NULL."""
-
-    def __init__(self, path: str | PathLike[str]) -> None:
-        self.name = Path(path).name
-        raw = read_dump(path, {name: " ".join(both).split() for name, both in _LAYOUT.items()})
-        self.present = {name: set(table.columns) for name, table in raw.items()}
-        self.require(*_ALWAYS)
-        self.require("vote", column="grade")
-        self.tables = {name: self._table(name, raw.pop(name, pd.DataFrame())) for name in _LAYOUT}
-        for name in ("issue", "initiative", "policy", "area", "member"):
-            refuse_repeats(self[name], ["id"], "occurs twice")
-        refuse_unknown(self["initiative"].issue_id, self["issue"].id)
-        refuse_unknown(self["issue"].policy_id, self["policy"].id)
-        refuse_unknown(self["vote"].initiative_id, self["initiative"].id)
-        for name in ("direct_voter", "delegating_voter", "issue_privilege"):
-            refuse_unknown(self[name].issue_id, self["issue"].id)
-            refuse_repeats(self[name], ["issue_id", "member_id"], "occurs twice in one issue")
-        refuse_repeats(self["vote"], ["initiative_id", "member_id"], "votes twice")
-        refuse_repeats(self["privilege"], ["unit_id", "member_id"], "occurs twice in one unit")
-
-    def __getitem__(self, name: str) -> pd.DataFrame:
-        return self.tables[name]
-
-    def has(self, table: str, column: str) -> bool:
-        return column in self.present.get(table, ())
-
-    def require(self, *tables: str, column: str | None = None) -> None:
-        for table in tables:
-            if table not in self.present:
-                raise ValueError(
-                    f"{self.name} has no data for LiquidFeedback's table {table!r}: "
-                    "it must be a pg_dump in plain SQL, which may be gzipped"
-                )
-            if column and not self.has(table, column):
-                raise ValueError(f"{self.name}: the table {table!r} lacks the column {column!r}")
-
-    def _table(self, name: str, raw: pd.DataFrame) -> pd.DataFrame:
-        needed, optional = (listed.split() for listed in _LAYOUT[name])
-        table = raw.reindex(columns=needed + optional)
-        for column in table:
-            table[column] = _typed(table[column])
-        for column in needed:
-            if name in self.present:
-                self.require(name, column=column)
-            table[column] = columns.required(table[column])
-        for column in {"ownweight", "weight"} & set(table):
-            refuse_rows(table[column], table[column].fillna(0) < 0, "is a negative weight")
-        return table
-
-
-def _rules(dump: _Dump) -> pd.DataFrame:
+def _rules(dump: Dump) -> pd.DataFrame:
     """The direct majority of each policy. Before core 2.0 it was the only one."""
     policy = dump["policy"]
     prefix = "majority" if dump.has("policy", "majority_num") else "direct_majority"
@@ -137,7 +35,7 @@ def _rules(dump: _Dump) -> pd.DataFrame:
     )
 
 
-def _initiatives(dump: _Dump, notes: list[str]) -> pd.DataFrame:
+def _initiatives(dump: Dump, notes: list[str]) -> pd.DataFrame:
     """The initiatives that were put to a vote which has closed, and whose ballots remain."""
     issues, initiatives = dump["issue"].set_index("id"), dump["initiative"].sort_values("id")
     if dump.has("issue", "state"):
@@ -148,7 +46,7 @@ def _initiatives(dump: _Dump, notes: list[str]) -> pd.DataFrame:
         voted = issues.closed.notna() & issues.fully_frozen.notna()
     if len(cleaned := issues.index[voted & issues.cleaned.notna()]):
         notes.append(f"{_some(cleaned)} cleaned, so that no ballots remain, and left out")
-    admitted = initiatives.admitted.fillna(not dump.has("initiative", "admitted"))
+    admitted = initiatives.admitted.fillna(initiatives.id.isin(dump["vote"].initiative_id))
     counted = initiatives.issue_id.isin(issues.index[voted & issues.cleaned.isna()])
     initiatives = initiatives[admitted & counted]
     issues = issues.loc[initiatives.issue_id]
@@ -183,7 +81,7 @@ def _voters(table: pd.DataFrame, initiatives: pd.DataFrame) -> pd.DataFrame:
     return table.assign(issue=table.issue_id, member=table.member_id, own_weight=own)
 
 
-def _delegations(dump: _Dump) -> pd.DataFrame:
+def _delegations(dump: Dump) -> pd.DataFrame:
     table = dump["delegation"]
     scope = _scopes(table.scope)
     for name in ("unit", "area", "issue"):
@@ -193,10 +91,10 @@ def _delegations(dump: _Dump) -> pd.DataFrame:
     table = table.rename(columns=lambda name: name.removesuffix("_id"))
     table = table.assign(scope=scope, start=undated, end=undated)
     check_delegations(table)
-    return table[["truster", "trustee", "scope", "unit", "area", "issue", "start", "end"]]
+    return table[LINK]
 
 
-def _rolls(dump: _Dump, issues: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
+def _rolls(dump: Dump, issues: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
     """Each issue's roll, and the members on it: those who are active and have the right to vote.
 
     A roll is named by its unit. An issue with privileges of its own (4.2) has one named -issue.
@@ -208,7 +106,7 @@ def _rolls(dump: _Dump, issues: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
         return pd.Series(0, issues.index), everyone
     dump.require("area", column="unit_id")
     dump.require("privilege")
-    refuse_unknown(dump["issue"].area_id, dump["area"].id)
+    columns.refuse_unknown(dump["issue"].area_id, dump["area"].id)
     key = ["roll", "member_id"]
     rights, special = dump["privilege"], dump["issue_privilege"]
     own = issues.issue.isin(special.issue_id)
@@ -227,13 +125,12 @@ def _rolls(dump: _Dump, issues: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
     return issues.unit.mask(own, -issues.issue), rolls
 
 
-def _recorded(dump: _Dump, initiatives: pd.DataFrame, voters: pd.DataFrame) -> pd.DataFrame:
+def _recorded(dump: Dump, initiatives: pd.DataFrame, voters: pd.DataFrame) -> pd.DataFrame:
     """The chains that the platform stored when each vote closed."""
     table = _voters(dump["delegating_voter"], initiatives)
     column = table.delegate_member_ids
     codes, texts = pd.factorize(column)
-    texts = pd.Series(texts, dtype="str")
-    good = texts.str.fullmatch(r"\{[0-9]{1,18}(,[0-9]{1,18})*\}").to_numpy()
+    good = pd.Series(texts, dtype="str").str.fullmatch(r"\{[0-9]{1,18}(,[0-9]{1,18})*\}").to_numpy()
     refuse_rows(column, ~good[codes], "is not a chain of members")
     links = [text[1:-1].split(",") for text in texts]
     ends = np.array([(chain[0], chain[-1]) for chain in links], np.int64).reshape(-1, 2)[codes]
@@ -248,7 +145,7 @@ def _recorded(dump: _Dump, initiatives: pd.DataFrame, voters: pd.DataFrame) -> p
     return chains[["issue", "member", "trustee", "delegate", "scope", "own_weight"]]
 
 
-def _unrecorded(dump: _Dump, voters: pd.DataFrame, chains: pd.DataFrame) -> pd.Index:
+def _unrecorded(dump: Dump, voters: pd.DataFrame, chains: pd.DataFrame) -> pd.Index:
     """The issues whose chains are missing, as against those in which nobody was represented."""
     totals = voters.groupby("issue")[["weight", "own_weight"]].sum()
     counts = dump["issue"].set_index("id").voter_count.reindex(totals.index)
@@ -258,7 +155,7 @@ def _unrecorded(dump: _Dump, voters: pd.DataFrame, chains: pd.DataFrame) -> pd.I
     return totals.index[missing & ~totals.index.isin(chains.issue)]
 
 
-def _cast(dump: _Dump, initiatives: pd.DataFrame, voters: pd.DataFrame) -> pd.DataFrame:
+def _cast(dump: Dump, initiatives: pd.DataFrame, voters: pd.DataFrame) -> pd.DataFrame:
     votes = dump["vote"][dump["vote"].initiative_id.isin(initiatives.index)]
     cast = pd.DataFrame(
         {
@@ -273,7 +170,7 @@ def _cast(dump: _Dump, initiatives: pd.DataFrame, voters: pd.DataFrame) -> pd.Da
     return cast
 
 
-def _history(dump: _Dump, source: str, notes: list[str]) -> History:
+def _history(dump: Dump, source: str, notes: list[str]) -> History:
     initiatives = _initiatives(dump, notes)
     voters = _voters(dump["direct_voter"], initiatives)
     delegations = _delegations(dump)
@@ -294,10 +191,11 @@ def _history(dump: _Dump, source: str, notes: list[str]) -> History:
         parts.append(follow(delegations, issues.assign(roll=roll), direct, rolls))
     chains = pd.concat(parts, ignore_index=True)
     ballots = weigh(initiatives, _cast(dump, initiatives, voters), voters, chains)
+    delegations.attrs = chains.attrs = {}
     return History(initiatives, ballots, chains, delegations.reset_index(drop=True))
 
 
-def _differences(dump: _Dump, history: History) -> pd.DataFrame:
+def _differences(dump: Dump, history: History) -> pd.DataFrame:
     """Where what the platform stored is not what we count. NULL contradicts nothing."""
     tally = history.tally()
     ballots = history.ballots.join(history.initiatives.issue, on="initiative")
@@ -326,7 +224,7 @@ def _differences(dump: _Dump, history: History) -> pd.DataFrame:
 
 def _read(path: str | PathLike[str], chains: str) -> tuple[History, pd.DataFrame]:
     one_of("chains", chains, ("recorded", "current"))
-    dump = _Dump(path)
+    dump = Dump(path)
     notes: list[str] = []
     history = _history(dump, chains, notes)
     for note in notes:
@@ -335,7 +233,7 @@ def _read(path: str | PathLike[str], chains: str) -> tuple[History, pd.DataFrame
 
 
 def read_liquidfeedback(path: str | PathLike[str], *, chains: str = "recorded") -> History:
-    """The closed votes in a ``pg_dump``, plain or gzipped, counted from ballots and delegations.
+    r"""The closed votes in a ``pg_dump``, plain or gzipped, counted from ballots and delegations.
 
     Open issues and initiatives that were not admitted are left out. Warnings tell of cleaned
     issues, of missing chains, and of stored results that differ from the count.
@@ -349,7 +247,21 @@ def read_liquidfeedback(path: str | PathLike[str], *, chains: str = "recorded") 
 
     Examples
     --------
-    >>> read_liquidfeedback("liquidfeedback.sql.gz").tally()  # doctest: +SKIP
+    >>> tables = {
+    ...     "policy (id, majority_num, majority_den, majority_strict)": "1 1 2 t",
+    ...     "issue (id, area_id, policy_id, state)": "1 1 1 finished_with_winner",
+    ...     "initiative (id, issue_id, admitted)": "5 1 t",
+    ...     "direct_voter (issue_id, member_id)": "1 7",
+    ...     "delegating_voter (issue_id, member_id, scope, delegate_member_ids)": "1 8 unit {7}",
+    ...     "vote (initiative_id, member_id, grade)": "5 7 2",
+    ... }
+    >>> path = getfixture("tmp_path") / "dump.sql"
+    >>> with path.open("w") as file:
+    ...     for table, row in tables.items():
+    ...         cells = row.replace(" ", "\t")
+    ...         print(f"COPY {table} FROM stdin;\n{cells}\n\\.", file=file)
+    >>> read_liquidfeedback(path).tally().to_dict("index")
+    {5: {'yes': 2, 'no': 0, 'passed': True}}
     """
     history, differences = _read(path, chains)
     if len(differences):
@@ -367,7 +279,9 @@ def read_liquidfeedback(path: str | PathLike[str], *, chains: str = "recorded") 
 def audit_liquidfeedback(path: str | PathLike[str], *, chains: str = "recorded") -> pd.DataFrame:
     """A row for each stored total, majority, voter count or voter's weight that is not our count.
 
-    >>> audit_liquidfeedback("liquidfeedback.sql.gz").empty  # doctest: +SKIP
+    The arguments are those of :func:`read_liquidfeedback`, whose example makes a dump.
+
+    >>> audit_liquidfeedback("dump.sql").empty  # doctest: +SKIP
     True
     """
     return _read(path, chains)[1]
