@@ -17,7 +17,8 @@ from .contextual import ContextModel, nodes_of
 from .pcsvb.batch import Corpus
 from .pcsvb.state import State
 from .shares import adjusting, intervals
-from .shares.scores import Noise, Scores
+from .shares.noise import Noise
+from .shares.scores import Scores
 from .shares.sums import FEWEST_KEPT, Sums, sum_by_group
 
 UNSEEN_LABEL = "(unseen)"
@@ -36,6 +37,7 @@ class Findings(ContextModel):
         metadata: pd.DataFrame | None = None,
         *,
         level: float = 0.95,
+        topic_error: bool = True,
     ) -> pd.DataFrame:
         """The mean topic shares of the documents in each cluster of a context, with intervals.
 
@@ -50,6 +52,9 @@ class Findings(ContextModel):
             The documents to describe. By default, those that ``fit`` was given.
         level
             The confidence level of each interval.
+        topic_error
+            Whether the intervals allow for error in the fitted topics. ``False`` takes the topics
+            as given, and leaves only the error from sampling the documents.
 
         Returns
         -------
@@ -81,7 +86,7 @@ class Findings(ContextModel):
         share /= share.sum(axis=1, keepdims=True)
         lower, upper = np.zeros_like(share), np.ones_like(share) * scores.live
         share[known], lower[known], upper[known] = intervals.share_intervals(
-            intervals.means_of(sums.rows(known)), Noise(scores), level
+            intervals.means_of(sums.rows(known)), self._noise(scores, topic_error), level
         )
         shown = np.ones(len(share), bool)
         shown[[MISSING, -1]] = sums.documents[[MISSING, -1]] > 0
@@ -107,6 +112,7 @@ class Findings(ContextModel):
         *,
         adjust: bool | str | Iterable[str] = False,
         level: float = 0.95,
+        topic_error: bool = True,
     ) -> pd.DataFrame:
         """Each topic's mean share in group ``a`` less that in group ``b``, with an interval.
 
@@ -117,7 +123,7 @@ class Findings(ContextModel):
         a, b
             A cluster's label, or a list of them. A value of the column, or for a place the tuple
             ``(latitude, longitude)``, stands for the whole cluster that it falls in.
-        documents, metadata, level
+        documents, metadata, level, topic_error
             As for :meth:`prevalence`.
         adjust
             ``True`` compares documents that are alike in all other contexts, and a name or a list
@@ -150,7 +156,9 @@ class Findings(ContextModel):
         else:
             sums = self._sums(f, scores, documents, metadata)
             means = intervals.means_of(_pooled(sums, groups, stored=documents is None))
-        value, lower, upper = intervals.difference_intervals(means, Noise(scores), level)
+        value, lower, upper = intervals.difference_intervals(
+            means, self._noise(scores, topic_error), level
+        )
         return pd.DataFrame(
             {"topic": np.arange(len(value)), "difference": value, "lower": lower, "upper": upper}
         )
@@ -165,7 +173,14 @@ class Findings(ContextModel):
     def _scores(self) -> Scores:
         state = self._state
         with threadpool_limits(1, "blas"):  # or the last digits would depend on the threads
-            return Scores((state.main.words + state.aside.words)[:, : state.n_topics], state.alpha)
+            return Scores((state.main.words + state.aside.words)[:, : state.n_topics])
+
+    def _noise(self, scores: Scores, topic_error: bool) -> Noise:
+        state = self._state
+        length = scores.sizes.sum() / max(
+            state.main.group_sizes[-1] + state.aside.group_sizes[-1], 1
+        )
+        return Noise(scores, state.alpha, length, bool(topic_error))
 
     def _sums(
         self, f: int, scores: Scores, documents: Documents | None, metadata: pd.DataFrame | None

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
-from .scores import Noise
+from .noise import Noise
 from .sums import Sums
 
 _PRIOR_DOCUMENTS = 3  # the weight of the model's variance beside the observed one
@@ -36,7 +36,7 @@ def means_of(sums: Sums) -> Means:
 def share_intervals(means: Means, noise: Noise, level: float) -> Estimate:
     """Shares that sum to 1 in each group, and their bounds."""
     shares, below, above = _margins(means, noise, level)
-    topics = stdtrit(np.inf, (1 + level) / 2) * np.sqrt(noise.of_topics(shares))
+    topics = ndtri((1 + level) / 2) * np.sqrt(noise.of_topics(shares))
     centre = np.clip(means.mean, 0, 1)
     lower, upper = centre - np.hypot(below, topics), centre + np.hypot(above, topics)
     return Estimate(shares, np.clip(lower, 0, shares), np.clip(upper, shares, 1))
@@ -46,7 +46,7 @@ def difference_intervals(means: Means, noise: Noise, level: float) -> Estimate:
     """The first group less the second. The margins combine as in Newcombe's interval."""
     shares, below, above = _margins(means, noise, level)
     value, centre = shares[0] - shares[1], means.mean[0] - means.mean[1]
-    topics = stdtrit(np.inf, (1 + level) / 2) ** 2 * noise.of_topics(value)
+    topics = ndtri((1 + level) / 2) ** 2 * noise.of_topics(*shares)
     lower = centre - np.sqrt(below[0] ** 2 + above[1] ** 2 + topics)
     upper = centre + np.sqrt(above[0] ** 2 + below[1] ** 2 + topics)
     return Estimate(value, np.clip(lower, -1, value), np.clip(upper, value, 1))
@@ -67,7 +67,7 @@ def _margins(means: Means, noise: Noise, level: float) -> tuple[np.ndarray, ...]
     bend = reach * noise.dispersion(brevity)
     tilt = bend * (0.5 - centre)
     root = np.sqrt(tilt**2 + (1 + bend) * reach * variance)
-    live = noise.scores.live
+    live = noise.live
     shares = np.zeros_like(mean)
     shares[:, live] = onto_simplex(mean[:, live], variance[:, live] + 1e-9)
     return shares, live * (root - tilt) / (1 + bend), live * (root + tilt) / (1 + bend)

@@ -9,56 +9,58 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-CHUNK = 2**20  # scores in memory at a time
+CHUNK = 2**19  # numbers by topic that are in memory at a time
+_LEAST_COUNT = 0.5  # a topic with less has not even one word, and so a share of 0
 
 
 class Scores:
-    """The scores under fitted counts n_kt, given as words by topics, and the concentration α₁."""
+    """A = (φD⁻¹φᵀ)⁻¹φD⁻¹, where D holds the corpus's word frequencies, from n_kt.
 
-    def __init__(self, word_counts: np.ndarray, alpha: float) -> None:
-        counts = np.maximum(word_counts, 0, dtype=np.float64)
-        sizes = counts.sum(axis=0)
-        self.live = sizes >= 0.5  # any other topic has not even one word, and a share of 0
-        counts[:, ~self.live] = 0
-        self.alpha, self.sizes = alpha, np.maximum(sizes, 0.5)
-        self.overall = counts.sum(axis=0) / max(counts.sum(), 0.5)
-        self.phi = counts / self.sizes
-        # Least squares, with each word weighted by the inverse of its frequency.
-        by_word = counts / np.maximum(counts.sum(axis=1, keepdims=True), 0.5)
-        confusion = self.phi.T @ by_word
-        # The ridge is worth one word of each topic, and keeps identical topics solvable.
-        ridge = 1 / sizes.sum() + 1e-12
-        weights = by_word @ np.linalg.inv(confusion + ridge * np.eye(len(sizes)))
-        weights += np.outer(1 - weights.sum(axis=1), self.overall)  # so that scores sum to 1
-        self.weights = weights.astype(np.float32)
+    ``word_counts`` is words by topics. φ is not smoothed here: the scores of all training words
+    then add up to the topics' sizes.
+
+    >>> scores = Scores(np.array([[3e6, 0], [1e6, 1e6], [0, 3e6]]))
+    >>> next(scores.chunks(sparse.csr_array([[3, 1, 0], [0, 2, 0]])))[1].round(3) + 0
+    array([[1. , 0. ],
+           [0.5, 0.5]], dtype=float32)
+    """
+
+    def __init__(self, word_counts: np.ndarray) -> None:
+        n_topics = word_counts.shape[1]
+        sizes = np.maximum(word_counts, 0).sum(axis=0, dtype=np.float64)
+        self._word_counts, self.live = word_counts, sizes >= min(_LEAST_COUNT, sizes.max())
+        self.overall = sizes * self.live / sizes[self.live].sum()
+        self.sizes = np.maximum(sizes, _LEAST_COUNT)
+        # Row j: the topics that a word from topic j is put down to, on no other evidence.
+        self.confusion = np.zeros((n_topics, n_topics))
+        for _, counts in self.words():
+            self.confusion += counts.T @ _by_word(counts) / self.sizes[:, None]
+        # The ridge keeps identical topics solvable, and fades as the corpus grows.
+        undo = np.linalg.inv(self.confusion + np.eye(n_topics) / sizes.sum())
+        self.weights = np.empty(word_counts.shape, np.float32)  # Aᵀ
+        for rows, counts in self.words():
+            weights = _by_word(counts) @ undo
+            # Scores sum to 1, even for a column of the vocabulary that training never met.
+            self.weights[rows] = weights + np.outer(1 - weights.sum(axis=1), self.overall)
+
+    def words(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """Runs of words, and their counts in the topics that are not empty."""
+        for rows in self._runs(len(self._word_counts)):
+            yield rows, np.maximum(self._word_counts[rows], 0, dtype=np.float64) * self.live
 
     def chunks(self, counts: sparse.csr_array) -> Iterator[tuple[slice, np.ndarray]]:
-        """Runs of rows, and their scores. A document without words has zeros."""
-        step = max(CHUNK // len(self.sizes), 1)
-        for start in range(0, counts.shape[0], step):
-            rows = slice(start, start + step)
-            part = counts[rows].astype(np.float32)
-            part.data /= np.repeat(np.maximum(part.sum(axis=1), 1), np.diff(part.indptr))
-            yield rows, part @ self.weights
+        """Runs of documents, and their scores. One without words has zeros."""
+        for rows in self._runs(counts.shape[0]):
+            part = counts[rows]
+            lengths = np.repeat(np.maximum(part.sum(axis=1), 1), np.diff(part.indptr))
+            entries = (part.data / lengths).astype(np.float32), part.indices, part.indptr
+            yield rows, sparse.csr_array(entries, shape=part.shape) @ self.weights
+
+    def _runs(self, size: int) -> Iterator[slice]:
+        step = max(CHUNK // len(self.live), 1)
+        return (slice(start, start + step) for start in range(0, size, step))
 
 
-class Noise:
-    """How far scores, and the topics behind them, are expected to be off."""
-
-    def __init__(self, scores: Scores) -> None:
-        self.scores = scores
-        weights = scores.weights.astype(np.float64)
-        # Row j: the variance of each topic's score for one word that is drawn from topic j.
-        self.of_word = np.maximum(scores.phi.T @ weights**2 - (scores.phi.T @ weights) ** 2, 0)
-
-    def dispersion(self, brevity: np.ndarray) -> np.ndarray:
-        """The variance of a score over μ(1 - μ), if topics shared no word. Brevity is 1/N."""
-        return brevity + (1 - brevity) / (self.scores.alpha + 1)
-
-    def of_document(self, shares: np.ndarray, brevity: np.ndarray) -> np.ndarray:
-        """The variance of one score that the model expects in groups with these mean shares."""
-        return self.dispersion(brevity) * shares * (1 - shares) + brevity * (shares @ self.of_word)
-
-    def of_topics(self, shares: np.ndarray) -> np.ndarray:
-        """The variance that error in φ adds to an estimate of these shares, or differences."""
-        return shares**2 / self.scores.sizes @ self.of_word
+def _by_word(counts: np.ndarray) -> np.ndarray:
+    """p(topic | word)."""
+    return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
