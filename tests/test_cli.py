@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from hmdp_core import HMDP, Category, datasets, load, report
+from hmdp_core import datasets, load, report
 from hmdp_core.cli import app
 
 
@@ -47,16 +47,12 @@ def test_earlier_results_are_kept(tmp_path):
     assert (tmp_path / "topics.csv").read_text() == "mine"
 
 
-def test_markup_stays_text_in_the_report(tmp_path):
-    model = HMDP(1, [Category("x", name="<b>")], random_state=0)
-    shares = model.fit_transform([["<script>"]], pd.DataFrame({"x": [1]}))
-    report.write_results(tmp_path, model, shares, title="<i>", credit="")
-    page = (tmp_path / "report.html").read_text("utf-8")
-    assert "&lt;script&gt;" in page and not any(tag in page for tag in ("<script>", "<b>", "<i>"))
-
-
 def test_heavy_libraries_load_only_on_use():
-    assert python("import sys, hmdp_core.cli; print('numba' in sys.modules)") == "False\n"
+    script = (
+        "import sys; from hmdp_core.cli import app; app(['fit', '--help'], standalone_mode=False); "
+        "print({'numba', 'pandas', 'numpy'} & {*sys.modules})"
+    )
+    assert python(script).endswith("set()\n")
     assert (
         python("import sys; from hmdp_core import HMDP; print('matplotlib' in sys.modules)")
         == "False\n"

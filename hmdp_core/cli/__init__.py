@@ -3,7 +3,7 @@
 import typer
 
 from .power import power
-from .topics import demo
+from .topics import apply, demo, fit
 
 app = typer.Typer(
     help="Topic models for documents with a time, a place or a category; and voting power.",
@@ -11,5 +11,5 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (demo, power):
+for command in (fit, apply, demo, power):
     app.command()(command)

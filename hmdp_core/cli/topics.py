@@ -1,28 +1,145 @@
-"""The subcommands that fit topics."""
+"""The subcommands that fit and apply topics: their options. ``running`` does the work."""
 
+import signal
+import sys
+import threading
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from .options import Overwrite, Seed, plain_errors
+from .options import READING, DecimalMark, Encoding, Overwrite, Seed, Sheet, plain_errors
+
+CONTEXTS = "Contexts (each may be repeated)"
+WORDS = "Words"
+_REPEATED = ("timeline", "cycle", "category", "ordinal", "levels", "place", "network")
 
 
-def demo(
-    out: Annotated[Path, typer.Option(help="The folder for the results.")],
-    topics: Annotated[int, typer.Option(min=1, help="The number of topics.")] = 50,
+def _option(panel: str | None, metavar: str, text: str, **more: Any) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, **more)
+
+
+def _flag(panel: str, name: str, text: str) -> Any:
+    return typer.Option(name, help=text, rich_help_panel=panel)
+
+
+Input = Annotated[
+    Path,
+    typer.Argument(help="A CSV, TSV, Excel, Parquet or JSON lines file, or a promoss folder."),
+]
+Out = Annotated[Path, _option(None, "DIR", "The folder for the results.")]
+Topics = Annotated[int, typer.Option(min=1, max=4096, help="The most topics; alike ones merge.")]
+Id = Annotated[str | None, _option(None, "COL", "A column to copy into doc_topics.csv.")]
+Title = Annotated[str | None, typer.Option(help="The report's heading.")]
+DayFirst = Annotated[bool, _flag(READING, "--day-first", "01/02/2020 is 1 February.")]
+MonthFirst = Annotated[bool, _flag(READING, "--month-first", "01/02/2020 is 2 January.")]
+MetaParams = Annotated[
+    str | None,
+    _option(
+        READING, "TEXT", "Describes a promoss folder's meta.txt, as in 'G(100);T(L50,W7);O;N'."
+    ),
+]
+Several = list[str] | None
+
+
+def fit(
+    file: Input,
+    out: Out,
+    text: Annotated[str | None, _option(None, "COL", "The column of documents.")] = None,
+    id: Id = None,
+    timeline: Annotated[Several, _option(CONTEXTS, "COL", "Dates, times or years.")] = None,
+    cycle: Annotated[
+        Several, _option(CONTEXTS, "COL:PERIOD", "Times around the day, week, month or year.")
+    ] = None,
+    category: Annotated[Several, _option(CONTEXTS, "COL", "Levels without an order.")] = None,
+    ordinal: Annotated[Several, _option(CONTEXTS, "COL", "Numbers, or levels in an order.")] = None,
+    levels: Annotated[
+        Several, _option(CONTEXTS, "COL=A,B,C", "The order of an ordinal's levels, lowest first.")
+    ] = None,
+    place: Annotated[Several, _option(CONTEXTS, "LAT,LON", "Two columns of degrees.")] = None,
+    network: Annotated[
+        Several,
+        _option(
+            CONTEXTS,
+            "COL:LINKS",
+            "Levels that borrow from parents. LINKS is a file with the columns level and parent, "
+            "or a column that lists each row's parents with ';'.",
+        ),
+    ] = None,
+    topics: Topics = 50,
     seed: Seed = 0,
+    max_iter: Annotated[int, typer.Option(min=1, help="The most sweeps of the fit.")] = 400,
+    title: Title = None,
     overwrite: Overwrite = False,
+    language: Annotated[
+        str | None, _option(WORDS, "NAME", "Such as german or de; by default English.")
+    ] = None,
+    stem: Annotated[bool, _flag(WORDS, "--stem", "Count words with one stem as one.")] = False,
+    phrases: Annotated[bool, _flag(WORDS, "--phrases", "Count 'new york' as one word.")] = False,
+    stop_words: Annotated[
+        Path | None, _option(WORDS, "FILE", "Words to leave out, besides the language's.")
+    ] = None,
+    keep_stop_words: Annotated[
+        bool, _flag(WORDS, "--keep-stop-words", "Keep the language's stop words.")
+    ] = False,
+    min_df: Annotated[
+        int | None,
+        _option(WORDS, "N", "Leave out words in fewer documents; by default 1 to 5.", min=1),
+    ] = None,
+    timezone: Annotated[
+        str | None,
+        _option(READING, "ZONE", "The clock of cycles, for times with an offset: Europe/Berlin."),
+    ] = None,
+    day_first: DayFirst = False,
+    month_first: MonthFirst = False,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    decimal: DecimalMark = None,
+    meta_params: MetaParams = None,
 ) -> None:
-    """Fit the health news by time, hour of the week and outlet, and write a report."""
-    from .. import HMDP, Category, Cycle, Timeline, datasets, report
+    """Find the topics in a table of documents, and write the model, tables and a report."""
+    given = dict(locals())
+    _run("fit", given | {name: list(given[name] or ()) for name in _REPEATED})
 
-    with plain_errors():
-        report.prepare_folder(out, overwrite=overwrite)
-        news = datasets.health_news()
-        week = Cycle("time", "week", tz="America/New_York")
-        model = HMDP(topics, [Timeline("time"), week, Category("outlet")], random_state=seed)
-        shares = model.fit_transform(news["text"], news)
-        credit = 'Data: "Health News in Twitter" by Amir Karami, UCI repository, CC BY 4.0.'
-        report.write_results(out, model, shares, title="Topics in the health news", credit=credit)
-    typer.echo(f"Open {out / 'report.html'}")
+
+def apply(
+    model: Annotated[Path, typer.Argument(help="A model.hmdp, or the folder that holds it.")],
+    file: Input,
+    out: Out,
+    text: Annotated[
+        str | None, _option(None, "COL", "The column of documents; by default the fit's.")
+    ] = None,
+    id: Id = None,
+    title: Title = None,
+    overwrite: Overwrite = False,
+    day_first: DayFirst = False,
+    month_first: MonthFirst = False,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    decimal: DecimalMark = None,
+    meta_params: MetaParams = None,
+) -> None:
+    """Describe other documents by a model's topics, and write tables and a report."""
+    _run("apply", dict(locals()))
+
+
+def demo(out: Out, topics: Topics = 50, seed: Seed = 0, overwrite: Overwrite = False) -> None:
+    """Fit the health news by time, hour of the week and outlet, and write a report."""
+    _run("demo", dict(locals()))
+
+
+def _run(verb: str, options: dict[str, Any]) -> None:
+    from . import running
+
+    # A plain kill would end the process at once, and leave its drafts behind.
+    may_listen = threading.current_thread() is threading.main_thread()
+    before = may_listen and signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with plain_errors():
+            getattr(running, verb)(options)
+    except MemoryError:
+        typer.echo("Error: there is too little memory; lower --topics or raise --min-df", err=True)
+        raise typer.Exit(1) from None
+    finally:
+        if may_listen:
+            signal.signal(signal.SIGTERM, before)

@@ -1,28 +1,99 @@
-"""Tables for spreadsheets."""
+"""Tables for spreadsheets: UTF-8 CSV, written atomically, in which text stays text."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .atomic import replacing
 
+_FORMULA = tuple("=+-@\t\r")  # a spreadsheet would run text that begins with one of these
+_PLAIN_ID = r"[-+@][\w.-]*"  # such as -7 or @name, which can call nothing
+_BLOCK = 2**17  # shares at a time; so few stay in the processor's cache
+_WIDTH = len(",0.123456")
+
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run text with one of these first characters as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell
 
 
 def write_csv(path: Path, table: pd.DataFrame, float_format: str | None = "%.6g") -> None:
-    """Write UTF-8 CSV without the index, atomically."""
+    """Write a small table of any cells, without its index.
+
+    >>> path = getfixture("tmp_path") / "words.csv"
+    >>> write_csv(path, pd.DataFrame({"word": ["=1+1"]}))
+    >>> path.read_text().split()
+    ['word', "'=1+1"]
+    """
     with replacing(path) as file:
         inert = table.map(_inert).rename(columns=_inert)
         inert.to_csv(file, index=False, float_format=float_format)
 
 
-def write_shares(path: Path, shares: np.ndarray) -> None:
-    """Write a document's number and its topic shares in each row, atomically."""
-    header = ",".join(["document", *(f"topic_{k}" for k in range(shares.shape[1]))])
-    rows = np.column_stack([np.arange(len(shares)), shares])
+def write_shares(
+    path: Path,
+    keys: pd.DataFrame,
+    shares: np.ndarray,
+    names: Sequence[str],
+    *,
+    ids: Sequence[str] = (),
+) -> None:
+    """Write ``keys``, of text and whole numbers, beside shares from 0 to 1 with six decimals.
+
+    The columns named in ``ids`` must match another table's, so they get an apostrophe only where
+    a spreadsheet could run something.
+
+    >>> path = getfixture("tmp_path") / "shares.csv"
+    >>> write_shares(path, pd.DataFrame({"id": ["a,b"]}), np.array([[1 / 3, 1]]), ["x", "y"])
+    >>> path.read_text().split()
+    ['id,x,y', '"a,b",0.333333,1.000000']
+    """
+    header = ",".join(_cells(pd.Series([*keys.columns, *names])).to_pylist())
+    cells = [_cells(keys[name], exact=name in ids) for name in keys.columns]
+    starts = pc.binary_join_element_wise(*cells, pa.scalar(",", pa.large_string()))
+    step = max(1, _BLOCK // len(names))
     with replacing(path) as file:
-        np.savetxt(file, rows, ["%d"] + ["%.6f"] * shares.shape[1], ",", header=header, comments="")
+        file.write(f"{header}\n".encode())
+        for first in range(0, len(shares), step):
+            _write_lines(file, starts[first : first + step], shares[first : first + step])
+
+
+def _cells(column: pd.Series, *, exact: bool = False) -> Any:
+    """Each cell as it stands in the file."""
+    text = column.astype("str").fillna("")
+    if not pd.api.types.is_integer_dtype(column):
+        risky = text.str.startswith(_FORMULA)
+        if exact:
+            risky &= ~text.str.fullmatch(_PLAIN_ID)
+        text = text.mask(risky, "'" + text)
+        text = text.mask(text.str.contains('[,"\r\n]'), '"' + text.str.replace('"', '""') + '"')
+    return pa.chunked_array(text).cast(pa.large_string()).combine_chunks()
+
+
+def _eight_bytes(texts: list[str]) -> np.ndarray:
+    return np.array(texts, "S8").view(np.uint64)
+
+
+# Formatting each float would take longer than all else but the fit, so digits are looked up.
+_FIRST_DIGITS = _eight_bytes([f"{n / 1000:.3f}" for n in range(1001)])
+_LAST_DIGITS = _eight_bytes(["\0" * 5 + f"{n:03}" for n in range(1000)])
+
+
+def _write_lines(file: BinaryIO, starts: Any, shares: np.ndarray) -> None:
+    rows, columns = shares.shape
+    if not (shares.min() >= 0 and shares.max() < 1 + 4e-7):
+        raise ValueError("shares must lie between 0 and 1")
+    millionths = (shares * 1e6 + 0.5).astype(np.int32)
+    first = millionths // 1000
+    line = np.full((rows, _WIDTH * columns + 1), ord(","), np.uint8)
+    line[:, -1] = ord("\n")
+    digits = np.ndarray(shares.shape, np.uint64, line.data, 1, (line.shape[1], _WIDTH))
+    digits[:] = _FIRST_DIGITS.take(first) | _LAST_DIGITS.take(millionths - 1000 * first)
+    borders = pa.py_buffer(np.arange(rows + 1, dtype=np.int64) * line.shape[1])
+    ends = pa.LargeStringArray.from_buffers(rows, borders, pa.py_buffer(line))
+    lines = pc.binary_join_element_wise(starts, ends, pa.scalar("", pa.large_string()))
+    file.write(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])

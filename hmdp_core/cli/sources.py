@@ -1,0 +1,175 @@
+"""A user's table or promoss folder becomes documents and metadata.
+
+Each column is read once, here, so that a fault in it ends the command before the fit.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timezone
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..checks import refuse_rows
+from ..contexts import Context, Cycle, Ordinal, Place, Timeline
+from ..contexts.columns import as_levels, as_numbers, as_times, holds_numbers, level_name
+from ..contexts.place import coordinates
+from ..io import cells
+from ..io.decoding import to_utf8
+from ..io.reading import read_table
+from ..promoss import read_promoss
+from ..report import Source
+from ..report.facts import counted
+from .contexts import columns_of
+
+
+@dataclass
+class Reading:
+    """The options that say how to read a file."""
+
+    text: str | None = None
+    id: str | None = None
+    day_first: bool | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    meta_params: str | None = None
+
+    def table(
+        self, file: Path, columns: Sequence[str], optional: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        if self.meta_params is not None:
+            raise ValueError(
+                f"--meta-params describes a promoss folder, and {file} is not a folder"
+            )
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal takes '.' or ',', not {self.decimal!r}")
+        wanted = [name for name in (self.text, *columns, self.id) if name is not None]
+        table = read_table(
+            file, list(dict.fromkeys(wanted)), optional=optional, encoding=self.encoding,
+            sheet=self.sheet, decimal=self.decimal, day_first=self.day_first,
+        )  # fmt: skip
+        if table.shape[1] == 1:  # then a blank row is an empty document
+            table = table.reindex(range(table.index[0], table.index[-1] + 1))
+        return table
+
+
+def from_table(
+    file: Path, table: pd.DataFrame, reading: Reading, contexts: Sequence[Context]
+) -> Source:
+    """The documents of a table, with the columns that the contexts read."""
+    metadata = table[columns_of(contexts)]
+    for name in metadata.columns:
+        metadata[name] = _converted(table[name], [c for c in contexts if name in columns_of([c])])
+    for context in contexts:
+        if isinstance(context, Place):
+            coordinates(metadata, context.latitude, context.longitude)
+    source = Source(file.name, _documents(table[reading.text]), metadata)
+    if blank := table.index[-1] - table.index[0] + 1 - len(table):
+        source.notes.append(f"Skipped {counted(blank, 'row')} with nothing in any column.")
+    for name in metadata.columns[metadata.isna().all()]:
+        source.notes.append(f"The column {name!r} has no value in any row.")
+    if reading.id is not None:
+        source.ids = _as_text(table[reading.id])
+        if doubtful := int((source.ids.isna() | source.ids.duplicated()).sum()):
+            source.notes.append(
+                f"The id is empty or repeats another in {counted(doubtful, 'row')}."
+            )
+    return source
+
+
+def from_folder(
+    folder: Path, reading: Reading, zone: str | None = None
+) -> tuple[Source, list[Context]]:
+    """The documents and contexts of a promoss folder."""
+    documents, metadata, contexts = read_promoss(
+        folder, reading.meta_params, tz=zone, encoding=reading.encoding
+    )
+    return Source(folder.resolve().name, documents, metadata, unit="line"), contexts
+
+
+def stop_words_in(path: Path, encoding: str | None) -> set[str]:
+    """The words of a text file, with spaces, commas or line breaks between them."""
+    if not path.is_file():
+        raise ValueError(f"--stop-words takes a file of words, and there is no file {path}")
+    text = to_utf8(path.read_bytes(), encoding, str(path)).decode()
+    lines = (line for line in text.splitlines() if not line.lstrip().startswith("#"))
+    return set(" ".join(lines).translate(str.maketrans(',;"', "   ")).split())
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_float_dtype(column):
+        column = column.map(level_name, na_action="ignore")
+    return cells.text(column)
+
+
+def _documents(column: pd.Series) -> pd.Series:
+    """Texts, or the lists of tokens that JSON and Parquet can hold."""
+    if column.dtype == object:
+        nested = column.map(pd.api.types.is_list_like)
+        refuse_rows(column, column.map(lambda cell: isinstance(cell, dict)), "is not a text")
+        if nested.any():
+            refuse_rows(
+                column, ~nested & column.notna(), "is not a list of words, as other rows are"
+            )
+            tokens = [
+                [*map(str, cell)] if ok else [] for cell, ok in zip(column, nested, strict=True)
+            ]
+            return pd.Series(tokens, column.index, object)
+    return column if isinstance(column.dtype, pd.StringDtype) else _as_text(column)
+
+
+def _converted(column: pd.Series, readers: list[Any]) -> pd.Series:
+    """The column as times or numbers, if all contexts that read it agree. Otherwise as it is."""
+    readings = [_read_for(context, column) for context in readers]
+    if len({str(one.dtype) for one in readings}) == 1:
+        return readings[0]
+    # Left as they are, dates such as 12.2019 would be numbers to a timeline.
+    dated = [one for one in readings if pd.api.types.is_datetime64_any_dtype(one)]
+    return dated[0] if dated and holds_numbers(column) else column
+
+
+def _read_for(context: Any, column: pd.Series) -> pd.Series:
+    if isinstance(context, Cycle):
+        return _times(column)
+    if isinstance(context, Timeline):
+        numeric = context.numeric_ if hasattr(context, "numeric_") else _is_numeric(column)
+        return cells.numbers(column) if numeric else _times(column)
+    if isinstance(context, Place):
+        return cells.numbers(column)
+    if isinstance(context, Ordinal) and not _has_order(context, column):
+        fix = f"give the order of text as --levels '{column.name}=LOWEST,...,HIGHEST'"
+        problem = "is not a number" + f"; {fix}" * (not hasattr(context, "levels_"))
+        return pd.Series(as_numbers(column, problem), column.index)
+    as_levels(column)
+    return column
+
+
+def _has_order(context: Ordinal, column: pd.Series) -> bool:
+    if hasattr(context, "levels_"):
+        return bool(context.levels_)
+    return context.levels is not None or bool(getattr(column.dtype, "ordered", False))
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    """Whether a timeline runs on mere numbers, such as years, and not on 20141031 or Unix times."""
+    if not holds_numbers(column):
+        return False
+    try:
+        years = as_times(column.dropna().head(1000)).clock.dropna().year
+    except ValueError:
+        return True
+    return not (years.min() >= 1900 and years.max() <= 2100)
+
+
+def _times(column: pd.Series) -> pd.Series:
+    """Timestamps. One column of them cannot hold several offsets, so those stay as they are."""
+    clock, instant, has_offset = as_times(column)
+    offsets = (clock - instant).dropna().unique()
+    if not has_offset.any():
+        return pd.Series(clock, column.index)
+    if len(offsets) == 1 and np.array_equal(has_offset, clock.notna()):
+        return pd.Series(clock.tz_localize(timezone(offsets[0])), column.index)
+    return column

@@ -1,0 +1,75 @@
+"""An input folder of promoss, the thesis's own tool, ready for ``HMDP``."""
+
+from os import PathLike
+from typing import NamedTuple
+
+import pandas as pd
+
+from .contexts import Category, Context, Cycle, Network, Ordinal, Place, Timeline
+from .io.promoss import Field, read_folder
+
+
+class PromossInput(NamedTuple):
+    """The arguments of ``HMDP(contexts=contexts).fit(documents, metadata)``.
+
+    >>> PromossInput._fields
+    ('documents', 'metadata', 'contexts')
+    """
+
+    documents: pd.Series
+    metadata: pd.DataFrame
+    contexts: list[Context]
+
+
+def read_promoss(
+    folder: str | PathLike[str],
+    meta_params: str | None = None,
+    *,
+    tz: str | None = None,
+    encoding: str | None = None,
+) -> PromossInput:
+    r"""Read ``corpus.txt`` with ``meta.txt``, or ``texts.txt`` with ``groups.txt``.
+
+    Parameters
+    ----------
+    folder
+        Holds the two files. A line of ``corpus.txt`` is a text. A line of ``texts.txt`` is a group
+        for each context, as in ``3,0``, and then tokens. A line of ``groups.txt`` is a context, a
+        group, and the group's parent clusters.
+    meta_params
+        Describes the values in a line of ``meta.txt``, which ``;`` separates. ``G(1000)`` is
+        ``latitude,longitude``; ``T(L1000,Y100,M10,W20,D10)`` is a Unix time in seconds, with its
+        line and its yearly, monthly, weekly and daily cycles; ``O`` is an ordinal number and ``N``
+        a category. The numbers count clusters. Without it, ``texts.txt`` is read.
+    tz
+        The zone on whose clock the cycles run; by default UTC.
+    encoding
+        By default UTF-8.
+
+    Examples
+    --------
+    >>> folder = getfixture("tmp_path")
+    >>> _ = (folder / "corpus.txt").write_text("flu shots\n")
+    >>> _ = (folder / "meta.txt").write_text("1414776600;bbc\n")
+    >>> documents, metadata, contexts = read_promoss(folder, "T(L100,W7);N")
+    >>> [context.name_ for context in contexts]
+    ['time', 'time:week', 'nominal']
+    """
+    documents, metadata, fields = read_folder(folder, meta_params, encoding)
+    return PromossInput(documents, metadata, [_context(field, tz) for field in fields])
+
+
+def _context(field: Field, tz: str | None) -> Context:
+    column, count = field.columns[0], field.n_clusters
+    if field.parents is not None:
+        return Network(column, field.parents, own_cluster=False)
+    if field.kind == "place":
+        name = column.replace("latitude", "place")
+        return Place(column, field.columns[1], n_clusters=count, name=name)
+    if field.kind == "nominal":
+        return Category(column)
+    if field.kind == "ordinal":
+        return Ordinal(column, n_clusters=count)
+    if field.kind == "line":
+        return Timeline(column, n_clusters=count)
+    return Cycle(column, field.kind, tz=tz, n_clusters=count)

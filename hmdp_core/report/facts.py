@@ -1,0 +1,128 @@
+"""What was read and done, in words. The command and the page say the same."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..contexts import Category, Cycle, Network, Ordinal, Place, Timeline
+from ..contexts.base import MISSING_LABEL, UNSEEN
+from ..text.languages import language_name
+from .charts import clusters_of
+from .results import Results
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """
+    >>> counted(1, "topic"), counted(2000, "topic")
+    ('1 topic', '2,000 topics')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: list[str]) -> str:
+    """
+    >>> listed(["a"]), listed(["a", "b", "c"])
+    ('a', 'a, b and c')
+    """
+    return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
+
+
+def summary(results: Results) -> str:
+    """How many documents were read, and how many of them say nothing new."""
+    known = " in their known words" * bool(results.applied)
+    return (
+        f"{counted(len(results.has_words), 'document')}: {results.n_empty:,} empty (no word of "
+        f"the vocabulary), {counted(results.n_duplicates, 'duplicate')}{known}. All were kept."
+    )
+
+
+def cautions(results: Results) -> list[str]:
+    """What a reader should know before trusting the results."""
+    model, found = results.model, list(results.source.notes)
+    size = len(results.has_words)
+    if results.n_empty > size / 2:
+        found.append("Most documents are empty. Is this the right column, in the right language?")
+    if results.n_duplicates > size / 5:
+        found.append("Duplicates count as documents of their own, so the intervals are too narrow.")
+    if not results.applied and size - results.n_empty < model.n_topics:
+        found.append("There are fewer documents than topics, so the topics mean little.")
+    if not results.applied and not model.converged_:
+        found.append(f"The fit had not settled after {counted(model.n_iter_, 'sweep')}.")
+    for name, context in results.contexts.items():
+        if results.applied and (beyond := _beyond_training(context, results.source.metadata)):
+            found.append(f"{name}: {beyond}")
+    return found
+
+
+def _beyond_training(context: Any, metadata: pd.DataFrame) -> str:
+    if not isinstance(context, Category | Ordinal | Timeline):
+        return ""
+    parts = []
+    if unseen := int((context.groups(metadata) == UNSEEN).sum()):
+        parts.append(f"{counted(unseen, 'document')} with a value that the fit never saw.")
+    if not isinstance(context, Category) and len(context.spans_):
+        values = pd.Series(context._values(metadata[context.column], fitting=False))
+        least, most = context.spans_[0, 0], context.spans_[-1, 1]
+        outside = int(((values < least) | values.between(most, float("inf"), "neither")).sum())
+        if outside:
+            parts.append(
+                f"{counted(outside, 'document')} outside the fit's range, and counted with its "
+                "nearest cluster."
+            )
+    return " ".join(parts)
+
+
+def context_outline(context: Any) -> str:
+    """A context's kind and clusters."""
+    size = len(context.labels()) - 1
+    if isinstance(context, Cycle):
+        clock = f", {context.tz} time" if context.tz else ""
+        return f"cycle of the {context.period} in {counted(size, 'part')}{clock}"
+    kinds = [
+        (Network, "network", "level"),
+        (Category, "category", "level"),
+        (Timeline, "timeline", "period"),
+        (Ordinal, "ordered scale", "step"),
+        (Place, "map", "region"),
+    ]
+    kind, noun = next(words for one, *words in kinds if isinstance(context, one))
+    return f"{kind} of {counted(size, noun)}"
+
+
+def n_missing(results: Results, name: str) -> int:
+    """The documents that have no value in a context."""
+    if name not in results.prevalence:
+        return 0
+    label, size = clusters_of(results.prevalence[name]).iloc[0]
+    return int(size) * (label == MISSING_LABEL)
+
+
+def text_steps(results: Results) -> list[str]:
+    """What was done to the words, each as the end of "We ..."."""
+    model, documents = results.model, results.source.documents
+    texts = documents.dtype != object
+    steps = ["split the texts into lower-case words" if texts else "took the tokens as given"]
+    if model.vectorizer is not None:
+        return ["read the documents with a custom vectoriser"]
+    if isinstance(model.stop_words, str):
+        if not texts and model.language is None:
+            return steps + _further_steps(results)
+        name = (model.language or "en") if model.stop_words == "auto" else model.stop_words
+        steps.append(f"removed {language_name(name).title()} stop words")
+    elif model.stop_words:
+        steps.append(f"removed a list of {counted(len(model.stop_words), 'stop word')}")
+    return steps + _further_steps(results)
+
+
+def _further_steps(results: Results) -> list[str]:
+    model, steps = results.model, []
+    if model.stem:
+        steps.append("reduced words to their Snowball stems")
+    if model.phrases:
+        steps.append("joined frequent pairs of words into phrases")
+    # The default depends on the corpus, so it is read off the counts.
+    fewest = model.min_df or (1 if results.applied else np.bincount(results.counts.indices).min())
+    if fewest > 1:
+        steps.append(f"kept the words that occur in at least {fewest:,} documents")
+    return steps

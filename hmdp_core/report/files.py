@@ -1,0 +1,70 @@
+"""The folder of results."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..io.atomic import replacing, replacing_together
+from ..io.tables import write_csv, write_shares
+from .page import render
+from .results import Results
+
+# The page comes last, so a folder that has it is whole.
+TABLES = ("topics.csv", "doc_topics.csv", "context_weights.csv", "prevalence.csv", "report.html")
+RESULTS = ("model.hmdp", *TABLES)
+_BOUNDED = ["share", "lower", "upper"]
+
+
+def write_results(folder: Path, results: Results, title: str, *, overwrite: bool = False) -> None:
+    """Write all files or none: ``RESULTS`` after a fit, and ``TABLES`` for an applied model.
+
+    >>> from hmdp_core import HMDP
+    >>> from hmdp_core.report import Source
+    >>> source = Source("posts.csv", pd.Series(["flu shots"]), pd.DataFrame(index=[0]))
+    >>> model, folder = HMDP(1).fit(source.documents), getfixture("tmp_path")
+    >>> write_results(folder, Results(model, source, model.count_words(source.documents)), "Flu")
+    >>> sorted(path.name for path in folder.iterdir()) == sorted(RESULTS)
+    True
+    """
+    page = render(results, title)  # it computes all else, so the drafts lie about only briefly
+    names = TABLES if results.applied else RESULTS
+    with replacing_together(folder, names, overwrite=overwrite) as draft:
+        if not results.applied:
+            results.model.save(draft / "model.hmdp")
+        write_csv(draft / "topics.csv", _topic_words(results))
+        write_csv(draft / "context_weights.csv", results.weights.reset_index())
+        _write_documents(draft / "doc_topics.csv", results)
+        _write_prevalence(draft / "prevalence.csv", results)
+        with replacing(draft / "report.html") as file:
+            file.write(page.encode(errors="replace"))  # a file's name need not be Unicode
+
+
+def _topic_words(results: Results) -> pd.DataFrame:
+    columns = results.likeliest[results.topics]
+    rows, ranks = np.indices(columns.shape).reshape(2, -1)
+    topics = results.topics[rows]
+    return pd.DataFrame(
+        {
+            "topic": topics,
+            "rank": ranks + 1,
+            "word": results.model.vocabulary_[columns.ravel()],
+            "probability": results.model.topic_word_[topics, columns.ravel()],
+        }
+    )
+
+
+def _write_documents(path: Path, results: Results) -> None:
+    shares, ids = results.shares, results.source.ids
+    names = [f"topic_{k}" for k in range(shares.shape[1])]
+    keys = pd.DataFrame({"document": np.arange(len(shares))})
+    if ids is not None:
+        keys["id" if ids.name in ("document", *names) else ids.name] = ids.array
+    write_shares(path, keys, shares, names, ids=list(keys.columns))
+
+
+def _write_prevalence(path: Path, results: Results) -> None:
+    keys = ["context", "cluster", "documents", "topic"]
+    parts = [table.assign(context=name) for name, table in results.prevalence.items()]
+    table = pd.concat(parts) if parts else pd.DataFrame(columns=keys + _BOUNDED)
+    write_shares(path, table[keys], table[_BOUNDED].to_numpy(float), _BOUNDED)

@@ -1,0 +1,106 @@
+"""What was read, and what a model finds in it. The tables and the page both draw on this."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..models import HMDP
+from ..text.counts import count_duplicates
+
+N_WORDS = 20
+
+
+@dataclass
+class Source:
+    """Documents as they were read. Their index holds the rows' numbers in the file.
+
+    >>> Source("posts.csv", pd.Series(["flu shots"]), pd.DataFrame(index=[0])).ids is None
+    True
+    """
+
+    name: str
+    documents: pd.Series
+    metadata: pd.DataFrame
+    ids: pd.Series | None = None
+    unit: str | None = "row"  # what the index counts, if the reader can look it up
+    notes: list[str] = field(default_factory=list)  # on how the file was read
+    credit: str = ""
+
+
+@dataclass
+class Results:
+    """``counts`` are the source's documents as the model reads them.
+
+    >>> source = Source("posts.csv", pd.Series(["flu shots", ""]), pd.DataFrame(index=[0, 1]))
+    >>> model = HMDP(1).fit(source.documents)
+    >>> Results(model, source, model.count_words(source.documents)).n_empty
+    1
+    """
+
+    model: Any
+    source: Source
+    counts: sparse.csr_array
+    applied: str | None = None  # the model's file, unless it was fitted to these documents
+    command: str = ""
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        return np.asarray(self.model.transform(self.counts, self.source.metadata))
+
+    @cached_property
+    def topics(self) -> np.ndarray:
+        """The topics that merging did not leave empty."""
+        return np.flatnonzero(self.model.topic_shares_ > 0)
+
+    @cached_property
+    def has_words(self) -> np.ndarray:
+        return np.diff(self.counts.indptr) > 0
+
+    @property
+    def n_empty(self) -> int:
+        return int((~self.has_words).sum())
+
+    @cached_property
+    def n_duplicates(self) -> int:
+        return int(count_duplicates(self.counts) if self.applied else self.model.n_duplicates_)
+
+    @cached_property
+    def overall(self) -> np.ndarray:
+        """Each topic's mean share in the documents that have words, if any have."""
+        weights = self.has_words if self.has_words.any() else ~self.has_words
+        return np.asarray(weights.astype(float) @ self.shares / weights.sum())
+
+    @cached_property
+    def likeliest(self) -> np.ndarray:
+        return np.asarray(self.model.top_columns(N_WORDS))
+
+    @property
+    def contexts(self) -> dict[str, Any]:
+        return dict(getattr(self.model, "contexts_", {}))
+
+    @property
+    def weights(self) -> pd.Series:
+        """Only an HMDP weighs its contexts."""
+        none = pd.Series([], pd.Index([], name="context"), float, "weight")
+        return getattr(self.model, "context_weights_", none)
+
+    @cached_property
+    def prevalence(self) -> dict[str, pd.DataFrame]:
+        names = self.contexts if isinstance(self.model, HMDP) else ()
+        return {name: self._prevalence(name) for name in names}
+
+    def _prevalence(self, name: str) -> pd.DataFrame:
+        # The model's own summary saves a pass over the documents, but leaves out small clusters.
+        table = None if self.applied else self.model.prevalence(name)
+        if table is None or _leaves_open(table):
+            table = self.model.prevalence(name, self.counts, self.source.metadata)
+        return pd.DataFrame(table[table["topic"].isin(self.topics)])
+
+
+def _leaves_open(prevalence: pd.DataFrame) -> bool:
+    unbounded = (prevalence["lower"] == 0) & (prevalence["upper"] == 1)
+    return bool((unbounded & (prevalence["documents"] > 0)).any())
