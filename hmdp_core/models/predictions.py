@@ -1,7 +1,6 @@
 """Words from a context, a context from words, and search (chapter 19)."""
 
 from collections.abc import Iterable, Sized
-from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -138,7 +137,7 @@ class Predictions(ContextModel):
         """
         f, labels = self._context(name)
         index = documents.index if isinstance(documents, pd.Series) else None
-        counts = self._counts_of(_listed(documents), metadata)
+        counts = self._counts_of(documents, metadata)
         _check_size(counts.shape[0], len(labels), "clusters", "pass the documents in parts")
         known = known_nodes(self._forest, self.contexts_, metadata, hidden=self.contexts_[name])
         posterior = self._posterior(counts, f, known, self._population(population))
@@ -213,22 +212,22 @@ class Predictions(ContextModel):
         result.attrs["words"] = self.vocabulary_[asked.indices].tolist()
         return result
 
-    def _counts_of(self, documents: Any, metadata: pd.DataFrame | None = None) -> sparse.csr_array:
+    def _counts_of(self, documents: Documents, metadata: pd.DataFrame | None) -> sparse.csr_array:
         """As ``_read``, but the metadata may be left out."""
-        if metadata is None:
-            metadata = pd.DataFrame(index=range(_length(documents)))
-        return self._read(documents, metadata)[0]
+        return (
+            self.count_words(documents) if metadata is None else self._read(documents, metadata)[0]
+        )
 
     def _read_query(self, query: Any) -> sparse.csr_array:
         if sparse.issparse(query):
             query = query.reshape(1, -1) if query.ndim == 1 else query
             if query.shape[0] != 1:
                 raise ValueError(f"a query is one row of counts, not {query.shape[0]:,}")
-            counts = self._counts_of(query)
+            counts = self.count_words(query)
         elif isinstance(query, str):
-            counts = self._counts_of([self._as_tokens(query) or query])
+            counts = self.count_words([self._as_tokens(query) or query])
         elif pd.api.types.is_list_like(query):
-            counts = self._counts_of([query := _listed(query)])
+            counts = self.count_words([query := _listed(query)])
         else:
             raise TypeError(
                 f"a query is a text, a list of tokens or a row of counts, not {query!r}"
@@ -246,7 +245,7 @@ class Predictions(ContextModel):
         vocabulary = pd.Index(self.vocabulary_)
         parts = [query] if query in vocabulary else query.split()
         known = [part for part in parts if part in vocabulary]
-        read = self._counts_of(known)
+        read = self.count_words(known)
         lost = any(not read[row, vocabulary.get_loc(part)] for row, part in enumerate(known))
         return parts if lost else None
 
@@ -304,14 +303,9 @@ class Predictions(ContextModel):
 
 
 def _listed(documents: Any) -> Any:
-    """The documents in a form that can be counted, and read twice."""
+    """The documents in a form that can be read twice."""
     once = isinstance(documents, Iterable) and not isinstance(documents, Sized)
     return list(documents) if once else documents
-
-
-def _length(documents: Any) -> int:
-    """0 for what has no length: reading it will say what is wrong."""
-    return int(documents.shape[0] if sparse.issparse(documents) else length_hint(documents))
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:

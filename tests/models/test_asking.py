@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -283,6 +284,19 @@ def test_search_with_tokens_that_no_text_would_give():
     assert model.search("Bad", tokens[:2])["text"][0] == ["-ingen", "Bad"]
 
 
+def test_a_query_is_read_as_the_documents_were():
+    texts = ["Nurses in New York", "new laws", "a nurse votes", "York voted"] * 30
+    table = pd.DataFrame({"desk": list("ABAB") * 30})
+    model = HMDP(2, [Category("desk")], stem=True, **OPTIONS).fit(texts, table)
+    assert model.search("Nursing", texts[:4], n_results=2)["position"].isin([0, 2]).all()
+    texts = [f"New York {word}" for word in WORDS] * 5 + [f"{word} law1" for word in WORDS] * 20
+    model = HMDP(2, phrases=True, **OPTIONS).fit(texts)
+    phrase = model.vocabulary_[model.count_words(["New York"]).indices].tolist()
+    assert len(phrase) == 1
+    for query in ("New York", "new york", phrase[0]):
+        assert model.search(query, texts).attrs["words"] == phrase
+
+
 def test_search_in_a_model_of_unnamed_counts():
     counts, table = one_context()
     model = HMDP(4, [Category("desk")], **OPTIONS).fit(counts, table)
@@ -306,6 +320,23 @@ def test_empty_topics_change_nothing(model):
 def test_a_loaded_model_answers_alike(model, tmp_path):
     model.save(tmp_path / "model.hmdp")
     assert load(tmp_path / "model.hmdp").search("law1").equals(model.search("law1"))
+
+
+@pytest.mark.parametrize("name", ["format1", "format2_hmdp"])
+def test_a_model_from_an_older_file_answers(name):
+    old = load(Path(__file__).with_name(f"{name}.hmdp"))
+    found = old.search(bag([0], len(old.vocabulary_)), n_results=None)
+    assert np.allclose(found.groupby("context")["probability"].sum(), 1)
+    assert found.groupby("context")["documents"].sum().nunique() == 1
+
+
+def test_a_streamed_model_knows_the_sizes_of_all_its_batches():
+    counts, table = newsroom(0, 1500)
+    model = HMDP(4, [Category("desk")], **OPTIONS)
+    for part in (slice(1000), slice(1000, None)):
+        model.partial_fit(counts[part], table[part])
+    prior = model.predict_context(0 * counts[:1], "desk")
+    assert np.allclose(prior, [0, *np.bincount(table["desk"]) / 1500])
 
 
 def test_the_least_input(model):
