@@ -8,7 +8,7 @@ from hmdp_core.promoss import read_promoss
 ALL = "G(1000);T(L1000,Y100,M10,W20,D10);O;N"
 CORPUS = {
     "corpus": "flu shots\n\ncold\u2028days\n",
-    "meta": "50.4,7.6;86400;3;NA\n;;;\n-1,200;0;2.5; b\n",
+    "meta": "50.4,7.6;86400;3;NA\n;NA;;\n-1,200;0;2.5; b\n",
 }
 TEXTS = {"texts": "0,1 a b\n01,1\n", "groups": "0 0 1 2\n0 1 0\n1 1 1\n"}
 
@@ -46,7 +46,7 @@ def test_groups_have_just_their_given_parents(tmp_path):
         (CORPUS, "G(10);X;O;N", "part 2 of"),
         (CORPUS, "G(0);T(L1);O;N", "0 clusters"),
         (CORPUS, "G(9);T(L1);O", "meta.txt, line 1: .* does not have the 3 values"),
-        (CORPUS, "G(9);T(L1);N;O", "meta.txt, line 1: 'NA' is not a number"),
+        (CORPUS, "G(9);T(L1);N;O", "meta.txt, line 3: 'b' is not a number"),
         (CORPUS | {"meta": "a\nb\n"}, "N", "meta.txt ends at line 2, .*corpus.txt .* line 3"),
         (CORPUS | {"meta": "1,2\n1,2\n100,2"}, "G(2)", "meta.txt, line 3: '100' is not a latitude"),
         (CORPUS | {"meta": "1,2\n1,5,2,5\n1,2"}, "G(2)", "line 2: .* is not latitude,longitude"),

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from .cells.strings import value_text
 from .decoding import to_utf8
 
 _KINDS = {"G": "place", "T": "time", "O": "ordinal", "N": "nominal"}
@@ -162,6 +163,7 @@ def _read_corpus(folder: Path, description: str, encoding: str | None) -> Folder
 def _columns(kind: str, values: pd.Series) -> list[pd.Series]:
     if kind == "nominal":
         return [values]
+    values = value_text(values)
     if kind == "ordinal":
         largest = float(np.finfo(float).max)
         return [_numbers(values, "a number, as an ordinal value must be", -largest, largest)]

@@ -1,5 +1,6 @@
 """What was read and done, in words. The command and the page say the same."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..contexts.base import MISSING_LABEL, UNSEEN
 from ..text.languages import language_name
 from .charts import clusters_of
 from .results import Results
+from .typical import shortened
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -52,7 +54,23 @@ def cautions(results: Results) -> list[str]:
     for name, context in results.contexts.items():
         if results.applied and (beyond := _beyond_training(context, results.source.metadata)):
             found.append(f"{name}: {beyond}")
+        if isinstance(context, Category) and (alike := _spelt_alike(context.levels_)):
+            found.append(f"{name}: {alike} look alike, but count as different levels.")
     return found
+
+
+def _spelt_alike(levels: list[str]) -> str:
+    """The first two levels that differ only in case, spacing, Unicode form or a full stop.
+
+    >>> _spelt_alike(["BBC", "NPR", "bbc."])
+    "'BBC' and 'bbc.'"
+    """
+    seen: dict[str, str] = {}
+    for level in levels:
+        key = " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
+        if seen.setdefault(key, level) != level:
+            return f"{shortened(seen[key], 60)!r} and {shortened(level, 60)!r}"
+    return ""
 
 
 def _beyond_training(context: Any, metadata: pd.DataFrame) -> str:

@@ -272,7 +272,7 @@ function drawMap(svg, chart, clusters, average, width) {
   });
   const [ringX, ringY] = width > 640 ? [300, y] : [7, y + 20];
   add(svg, "circle", { class: "region sure", fill: "none", cx: ringX, cy: ringY - 4, r: 5 });
-  add(svg, "text", { x: ringX + 10, y: ringY }, "the interval excludes the overall share");
+  add(svg, "text", { x: ringX + 10, y: ringY }, "interval excludes the overall share; else pale");
   explain(svg, spots, Math.hypot);
 }
 

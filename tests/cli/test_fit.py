@@ -163,6 +163,11 @@ def test_a_column_without_values_is_told():
     assert sizes("place") == {"(missing)": 120}
 
 
+def test_levels_that_look_alike_are_told():
+    posts(3).assign(desk=["Café", "cafe\u0301", "EU"]).to_csv("posts.csv", index=False)
+    assert "look alike, but count as different levels" in succeeds(*FIT, "--category", "desk")
+
+
 def test_no_table_holds_a_formula():
     rows = pd.DataFrame({"body": [["=w()", "b"]] * 6, "=c": "=level", "=id": "=1"})
     rows.to_json("posts.jsonl", orient="records", lines=True)
