@@ -113,6 +113,12 @@ class Cycle(Context):
     def saved_params(self) -> dict[str, object]:
         return super().saved_params() | {"tz": None if self.tz is None else str(self.tz)}
 
+    def _next_count(self, now: int, finer: bool) -> int:
+        counts = _CLUSTER_COUNTS[self.period]
+        if finer:
+            return min((count for count in counts if count > now), default=0)
+        return max((count for count in counts if count < now), default=0)
+
     def _default_name(self) -> str:
         return f"{self.column}:{self.period}"
 

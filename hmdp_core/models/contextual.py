@@ -80,12 +80,20 @@ class ContextModel(TopicModel):
         def outline(contexts: Iterable[Context]) -> list[object]:
             return [(type(context), context.saved_params()) for context in contexts]
 
-        return outline(self.contexts_.values()) != outline(self.contexts)
+        return outline(self.contexts_.values()) != outline(self._contexts_in_use())
+
+    def _contexts_in_use(self) -> Iterable[Context]:
+        return self.contexts
 
     def _checked_forest(self, contexts: dict[str, Context], n_words: int) -> Forest:
-        forest = Forest([context.graph() for context in contexts.values()])
-        check_model_size(n_words, forest.n_edges, self.n_topics)
-        return forest
+        return checked_forest(contexts, n_words, self.n_topics)
+
+
+def checked_forest(contexts: dict[str, Context], n_words: int, n_topics: int) -> Forest:
+    """The contexts' graphs, unless a model of them would not fit in memory."""
+    forest = Forest([context.graph() for context in contexts.values()])
+    check_model_size(n_words, forest.n_edges, n_topics)
+    return forest
 
 
 def nodes_of(forest: Forest, contexts: dict[str, Context], metadata: pd.DataFrame) -> np.ndarray:

@@ -1,11 +1,15 @@
 """The hierarchical multi-Dirichlet process topic model (chapters 15 to 17)."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
+from itertools import compress
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import non_negative, one_of
@@ -15,8 +19,10 @@ from ..text import Documents, Vectorizer
 from .contextual import nodes_of
 from .findings import Findings
 from .forest import Forest
-from .pcsvb.aside import STREAM_SHARE, aside_share
+from .pcsvb.aside import STREAM_SHARE
 from .pcsvb.batch import Corpus
+from .pcsvb.fits import Fit, Fitter
+from .pcsvb.selection import TRIAL_SWEEPS, unhelpful, with_best_counts
 from .pcsvb.state import Clusters, State
 from .pcsvb.training import Trainer, initial_state
 from .predictions import Predictions
@@ -45,8 +51,11 @@ class HMDP(Findings, Predictions):
     merge_topics
         Whether ``fit`` joins topics that predict no better apart. The spare ones stay in the
         model, empty. It needs ``weighting="held-out"``.
+    select_contexts
+        Whether ``fit`` leaves out the contexts that a short trial finds to be of no help.
     max_iter
-        The most sweeps over the documents.
+        The most sweeps over the documents. From 100 on, trials also choose the number of clusters
+        of each strong context that was given none.
     tol
         Stop when 36 sweeps lower the monitored perplexity by less than this share. 0 never stops.
     language
@@ -118,6 +127,7 @@ class HMDP(Findings, Predictions):
         method: str = "auto",
         init: str = "random",
         merge_topics: bool = True,
+        select_contexts: bool = False,
         max_iter: int = 400,
         tol: float = 1e-3,
         language: str | None = None,
@@ -137,6 +147,7 @@ class HMDP(Findings, Predictions):
         self.method = method
         self.init = init
         self.merge_topics = merge_topics
+        self.select_contexts = select_contexts
         self.max_iter = max_iter
         self.tol = tol
         self.language = language
@@ -157,7 +168,19 @@ class HMDP(Findings, Predictions):
         vocabulary: Iterable[str] | None = None,
     ) -> Self:
         """Learn the topics and the contexts. ``vocabulary`` names a count matrix's columns."""
-        return self._train(documents, metadata, vocabulary, whole=True)
+        self._check_params()
+        counted = self.learn_words(documents, vocabulary=vocabulary)
+        metadata, seed = self._matching(metadata, counted.counts.shape[0]), self._new_seed()
+        contexts = self._fit_contexts(metadata, seed)
+        with self._fitter(counted.counts, metadata, seed) as fitter:
+            if self.select_contexts:
+                weights = fitter.fit(contexts, min(2 * TRIAL_SWEEPS, self.max_iter)).weights()
+                for name in unhelpful(weights, self._believed()):
+                    del contexts[name]
+            fit = self._best_fit(fitter, contexts, free=contexts)
+        self._adopt_fit(fit, counted.words, seed)
+        self._adopt_text(counted, resuming=False)
+        return self
 
     def partial_fit(
         self,
@@ -171,7 +194,84 @@ class HMDP(Findings, Predictions):
         It adds new words, new levels of a category or network, and clusters beyond the ends of a
         timeline or ordinal. The first call fixes all other clusters, so make it a large one.
         """
-        return self._train(documents, metadata, vocabulary, whole=False)
+        self._check_params()
+        if resuming := hasattr(self, "_state"):
+            earlier = self._state.main.group_sizes[-1] + self._state.aside.group_sizes[-1]
+            counted = self._learn_more_words(documents, vocabulary, int(earlier))
+        else:
+            counted = self.learn_words(documents, vocabulary=vocabulary)
+        counts, words = counted.counts, counted.words
+        metadata = self._matching(metadata, counts.shape[0])
+        if resuming:  # on copies, so that an error or an interruption leaves the model as it was
+            seed, contexts, state = self._seed, deepcopy(self.contexts_), deepcopy(self._state)
+            self._check_unchanged()
+            state.belief[:-1] = [self._belief()[name] for name in contexts]
+            moves = [context.extend(metadata) for context in contexts.values()]
+            forest = self._checked_forest(contexts, len(words))
+            state.grow(len(words), self._forest, forest, moves)
+        else:
+            seed = self._new_seed()
+            contexts = self._fit_contexts(metadata, seed)
+            forest = self._checked_forest(contexts, len(words))
+            state = initial_state(
+                len(words), self.n_topics, forest, np.array(list(self._belief().values())),
+                held_out=self.weighting == "held-out", share=STREAM_SHARE,
+            )  # fmt: skip
+        corpus = Corpus(counts, nodes_of(forest, contexts, metadata))
+        with threads(self.n_jobs) as threaded:
+            Trainer(state, forest, seed, self.init == "random", threaded).add(corpus)
+        self.n_iter_, self.converged_, self._summary = getattr(self, "n_iter_", 0), False, None
+        self._adopt(state, contexts, words, seed, forest)
+        self._adopt_text(counted, resuming=resuming)
+        return self
+
+    def drop_contexts(
+        self,
+        names: str | Iterable[str] | None = None,
+        documents: Documents | None = None,
+        metadata: pd.DataFrame | None = None,
+    ) -> Self:
+        """A new model without these contexts; by default, without those that do not help.
+
+        The topics stay as they are, and ``"none"`` takes the dropped weight. Given the training
+        documents, the fit goes on from there, so that other contexts can take their place.
+
+        >>> from hmdp_core import Category
+        >>> posts = pd.DataFrame({"desk": ["A", "B"] * 99, "day": [1, 2, 3] * 66})
+        >>> model = HMDP(2, [Category("desk"), Category("day")], random_state=0)
+        >>> list(model.fit(["goal match", "vote law"] * 99, posts).drop_contexts().contexts_)
+        ['desk']
+        """
+        check_is_fitted(self)
+        if names is None:
+            self._need_held_out("telling which contexts help")
+            names = unhelpful(self.context_weights_.drop("none").to_dict(), self._believed())
+        dropped = {
+            self._context(name)[0] for name in ([names] if isinstance(names, str) else names)
+        }
+        kept = np.array([f not in dropped for f in range(len(self.contexts_))], bool)
+        model = self._with_contexts(dict(compress(self.contexts_.items(), kept)))
+        if documents is not None or metadata is not None:
+            return model._refit(documents, metadata, [])
+        model._state.keep_contexts(kept, self._forest)
+        forest = model._checked_forest(model.contexts_, len(self.vocabulary_))
+        model._adopt(model._state, model.contexts_, self.vocabulary_, self._seed, forest)
+        if self._summary is not None:
+            nodes = np.append(kept, True)[self._forest.node_context]
+            model._summary = {name: sums[nodes] for name, sums in self._summary.items()}
+        return model
+
+    def add_context(self, context: Context, documents: Documents, metadata: pd.DataFrame) -> Self:
+        """A new model with one more context. It starts from this one's topics and vocabulary.
+
+        >>> from hmdp_core import Category
+        >>> texts, posts = ["goal match", "vote law"] * 99, pd.DataFrame({"desk": ["A", "B"] * 99})
+        >>> model = HMDP(2, random_state=0).fit(texts).add_context(Category("desk"), texts, posts)
+        >>> bool(model.context_weights_["desk"] > 0.9)
+        True
+        """
+        check_is_fitted(self)
+        return self._with_contexts(self.contexts_)._refit(documents, metadata, [context])
 
     def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
         """α₁π^s: the Dirichlet parameters of each row's topic shares, before any word is read."""
@@ -183,56 +283,63 @@ class HMDP(Findings, Predictions):
     def _weights(self) -> tuple[np.ndarray, np.ndarray]:
         return self._clusters.topics, self._clusters.eta
 
-    def _train(
-        self,
-        documents: Documents,
-        metadata: pd.DataFrame | None,
-        vocabulary: Iterable[str] | None,
-        *,
-        whole: bool,
-    ) -> Self:
-        """Works on copies, so that an error or an interruption leaves the model as it was."""
-        self._check_params()
-        resuming = not whole and hasattr(self, "_state")
-        if resuming:
-            earlier = self._state.main.group_sizes[-1] + self._state.aside.group_sizes[-1]
-            counted = self._learn_more_words(documents, vocabulary, int(earlier))
-        else:
-            counted = self.learn_words(documents, vocabulary=vocabulary)
-        counts, words = counted.counts, counted.words
-        metadata = self._matching(metadata, counts.shape[0])
-        if resuming:
-            seed, contexts, state = self._seed, deepcopy(self.contexts_), deepcopy(self._state)
-            self._check_unchanged()
-            state.belief[:-1] = self._belief()
-            moves = [context.extend(metadata) for context in contexts.values()]
-            forest = self._checked_forest(contexts, len(words))
-            state.grow(len(words), self._forest, forest, moves)
-        else:
-            seed = 0 if self.init == "deterministic" else self._draw_seed()
-            contexts = self._fit_contexts(metadata, seed)
-            forest = self._checked_forest(contexts, len(words))
-            share = aside_share(counts.shape[0]) if whole else STREAM_SHARE
-            state = initial_state(
-                len(words), self.n_topics, forest, self._belief(),
-                held_out=self.weighting == "held-out", share=share,
-            )  # fmt: skip
-        corpus = Corpus(counts, nodes_of(forest, contexts, metadata))
+    def _new_seed(self) -> int:
+        return 0 if self.init == "deterministic" else self._draw_seed()
+
+    @contextmanager
+    def _fitter(
+        self, counts: sparse.csr_array, metadata: pd.DataFrame, seed: int
+    ) -> Iterator[Fitter]:
         with threads(self.n_jobs) as threaded:
-            trainer = Trainer(
-                state, forest, seed, self.init == "random", threaded, merging=self.merge_topics
-            )
-            outcome = getattr(self, "n_iter_", 0), False
-            if whole:
-                with self._progress() as trainer.report:
-                    outcome = trainer.fit(corpus, self.method, self.max_iter, self.tol)
-            else:
-                trainer.add(corpus)
-        self.n_iter_, self.converged_ = outcome
-        self._adopt(state, contexts, words, seed, forest)
-        self._adopt_text(counted, resuming=resuming)
-        self._summary = self._summarise(corpus) if whole else None
+            yield Fitter(
+                counts, metadata, self.n_topics, self._belief(), self.weighting == "held-out",
+                self.method, self.tol, seed, self.init == "random", self.merge_topics, threaded,
+            )  # fmt: skip
+
+    def _best_fit(self, fitter: Fitter, contexts: dict[str, Context], free: Collection[str]) -> Fit:
+        """A fit, or a second one if the ``free`` contexts do better with other cluster counts."""
+
+        def full_fit(chosen: dict[str, Context]) -> Fit:
+            with self._progress() as report:
+                return fitter.fit(chosen, self.max_iter, report)
+
+        fit = full_fit(contexts)
+        if fitter.held_out and self.max_iter >= 100:
+            better = with_best_counts(fitter, fit, free)
+            if better is not contexts:
+                return min(fit, full_fit(better), key=Fit.perplexity)
+        return fit
+
+    def _with_contexts(self, contexts: dict[str, Context]) -> Self:
+        """A copy whose parameters name these fitted contexts. Its state has yet to follow."""
+        self._check_unchanged()
+        model = deepcopy(self)
+        model.contexts, model.contexts_ = [clone(c) for c in contexts.values()], deepcopy(contexts)
+        if self.context_prior is not None:
+            model.context_prior = {k: v for k, v in self.context_prior.items() if k in contexts}
+        return model
+
+    def _refit(
+        self, documents: Documents | None, metadata: pd.DataFrame | None, added: list[Context]
+    ) -> Self:
+        self.contexts = [*self.contexts, *added]
+        self._check_params()
+        if documents is None:
+            raise ValueError("the fit cannot go on without the documents")
+        counts, table = self._read(documents, metadata)
+        if not counts.nnz:
+            raise ValueError("the documents have no word of the vocabulary")
+        new = {context.name_: clone(context).fit(table, self._seed) for context in added}
+        with self._fitter(counts, table, self._seed) as fitter:
+            fitter.earlier = self._state
+            fit = self._best_fit(fitter, self.contexts_ | new, free=new)
+        self._adopt_fit(fit, self.vocabulary_, self._seed)
         return self
+
+    def _adopt_fit(self, fit: Fit, words: np.ndarray, seed: int) -> None:
+        self.n_iter_, self.converged_ = fit.sweeps, fit.converged
+        self._adopt(fit.state, fit.contexts, words, seed, fit.forest)
+        self._summary = self._summarise(fit.corpus)
 
     def _adopt(
         self,
@@ -268,6 +375,19 @@ class HMDP(Findings, Predictions):
         one_of("weighting", self.weighting, ["held-out", "thesis"])
         one_of("method", self.method, ["auto", "batch", "online"])
         one_of("init", self.init, ["random", "deterministic"])
+        self._belief()
+        if self.select_contexts:
+            self._need_held_out("select_contexts")
+
+    def _need_held_out(self, purpose: str) -> None:
+        if self.weighting != "held-out":
+            raise ValueError(f'{purpose} needs weighting="held-out"; noise fools the other')
+
+    def _contexts_in_use(self) -> Iterable[Context]:
+        return [c for c in self.contexts if not self.select_contexts or c.name_ in self.contexts_]
+
+    def _believed(self) -> list[str]:
+        return [] if self.context_prior is None else list(self.context_prior.keys())
 
     def _check_unchanged(self) -> None:
         fitted = (self._state.n_topics, self._state.held_out)
@@ -276,9 +396,9 @@ class HMDP(Findings, Predictions):
                 "n_topics, contexts or weighting has changed; call fit to start afresh"
             )
 
-    def _belief(self) -> np.ndarray:
+    def _belief(self) -> dict[str, float]:
         belief = {context.name_: 0.0 for context in self.contexts}
         for name, count in ({} if self.context_prior is None else self.context_prior).items():
             one_of("a key of context_prior", name, belief)
             belief[name] = non_negative(f"context_prior[{name!r}]", count)
-        return np.array(list(belief.values()))
+        return belief

@@ -82,7 +82,7 @@ def _plan(
             cvb0.fold_in(shown, pad(phi), theta, exam.reading.cuts, threaded)
         pairs = np.vstack([_nearest(columns[:, live]) for columns in (counts, halves[1][0])])
         pairs = live[np.unique(np.sort(pairs, axis=1), axis=0)]
-        gains = sum(_gains(pairs, phi, sizes, theta, hidden) for theta, _, hidden in halves)
+        gains = np.add(*(_gains(pairs, phi, sizes, theta, hidden) for theta, _, hidden in halves))
         least = gains.sum(axis=1) - errors * gains.std(axis=1) * np.sqrt(len(prior))
         least /= sizes[pairs].min(axis=1) * tested
         step, taken = np.arange(n_topics), np.zeros(n_topics, bool)

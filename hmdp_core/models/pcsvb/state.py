@@ -68,6 +68,21 @@ class State:
         self.pi0 = np.maximum(self.pi0, SMALLEST_SHARE)
         self.closed += np.flatnonzero(becomes != np.arange(self.n_topics)).tolist()
 
+    def keep_contexts(self, kept: np.ndarray, forest: Forest) -> None:
+        """Forget the other contexts. Their weight goes to "none", which is their mean."""
+        ours = np.append(kept, True)
+        nodes, edges = ours[forest.node_context], ours[forest.edge_context]
+        for counts in (self.main, self.aside):
+            counts.tables = counts.tables[edges]
+            counts.group_sizes = counts.group_sizes[nodes]
+            counts.group_visits = counts.group_visits[nodes]
+        self.zeta[-1] += self.zeta[~ours].sum()
+        for name in ("zeta", "belief", "strength", "borrowing", "delta"):
+            setattr(self, name, getattr(self, name)[ours])
+        if self.evidence is not None:
+            position, from_earlier, *by_context = self.evidence
+            self.evidence = Evidence(position, from_earlier, *(part[kept] for part in by_context))
+
     def grow(self, n_words: int, old: Forest, new: Forest, moves: list[np.ndarray]) -> None:
         """Make room for further words and clusters."""
         nodes, edges = new.place_of(old, moves)

@@ -1,0 +1,97 @@
+import numpy as np
+import pandas as pd
+import pytest
+from planted import draw_counts, match, one_context
+
+from hmdp_core import HMDP, Category, Timeline, load
+
+CONTEXTS = [Category("noise"), Category("desk")]
+
+
+@pytest.mark.parametrize("n_topics", [20, 50, 150])
+def test_five_planted_topics_stay_five_whatever_the_truncation(n_topics):
+    counts, table = one_context(size=1000, n_topics=5)
+    model = HMDP(n_topics, [Category("desk")], random_state=0).fit(counts, table)
+    assert 5 <= model.n_active_topics_ == np.count_nonzero(model.topic_shares_) <= 7
+    assert match(model, 5)[1] < 0.1
+    split = HMDP(n_topics, [Category("desk")], merge_topics=False, random_state=0)
+    test = one_context(seed=1, n_topics=5)
+    assert split.fit(counts, table).n_active_topics_ > 10
+    assert model.perplexity(*test) < split.perplexity(*test)
+
+
+def test_a_small_true_topic_is_not_merged_away():
+    counts = draw_counts(np.tile([1, 1, 1, 0.03], (2000, 1)), np.random.default_rng(0))
+    assert match(HMDP(30, random_state=0).fit(counts), 4)[1] < 0.15
+
+
+def test_merged_topics_stay_empty_after_saving_and_resuming(tmp_path):
+    model = HMDP(20, [Category("desk")], random_state=0).fit(*one_context())
+    model.save(tmp_path / "model")
+    resumed = [one.partial_fit(*one_context(seed=1)) for one in (model, load(tmp_path / "model"))]
+    np.testing.assert_array_equal(resumed[0].topic_word_, resumed[1].topic_word_)
+    assert np.count_nonzero(model.topic_shares_) == 4
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return HMDP(4, CONTEXTS, random_state=0).fit(*one_context())
+
+
+@pytest.mark.parametrize("when", ["during", "after"])
+def test_noise_is_dropped_at_no_cost(fitted, when, tmp_path):
+    model = fitted.drop_contexts()
+    if when == "during":
+        model = HMDP(4, CONTEXTS, select_contexts=True, random_state=0).fit(*one_context())
+    counts, table = one_context(seed=1)
+    assert list(model.context_weights_.index) == ["desk", "none"] and "noise" in fitted.contexts_
+    expected = fitted.perplexity(counts, table)
+    assert model.perplexity(counts, table[["desk"]]) == pytest.approx(expected, rel=0.003)
+    model.save(tmp_path / "model")
+    for one in (model, load(tmp_path / "model")):
+        one.partial_fit(counts, table[["desk"]])
+        assert one.context_weights_["desk"] > 0.8
+
+
+def test_dropping_keeps_the_topics_and_the_findings(fitted):
+    model = fitted.drop_contexts("noise")
+    np.testing.assert_array_equal(model.topic_word_, fitted.topic_word_)
+    pd.testing.assert_frame_equal(model.prevalence("desk"), fitted.prevalence("desk"))
+    test = one_context(seed=1)
+    assert fitted.drop_contexts(["desk", "noise"]).perplexity(test[0]) > model.perplexity(*test)
+    with pytest.raises(ValueError, match="'noise', 'desk', not 'dsek'"):
+        fitted.drop_contexts("dsek")
+
+
+def test_a_copy_takes_the_place_of_a_dropped_context():
+    counts, table = one_context()
+    model = HMDP(4, [Category("desk"), Category("desk", name="copy")], random_state=0)
+    model = model.fit(counts, table).drop_contexts("desk", counts, table)
+    assert model.context_weights_["copy"] > 0.85
+
+
+def test_an_added_context_is_as_good_as_one_from_the_start(fitted):
+    counts, table = one_context()
+    before = HMDP(4, [Category("noise")], random_state=1).fit(counts, table)
+    after, test = before.add_context(Category("desk"), counts, table), one_context(seed=1)
+    assert after.perplexity(*test) == pytest.approx(fitted.perplexity(*test), rel=0.005)
+    assert match(after, 4)[0].tolist() == match(before, 4)[0].tolist()
+    assert list(before.contexts_) == ["noise"]
+    with pytest.raises(ValueError, match="taken"):
+        after.add_context(Category("desk"), counts, table)
+
+
+@pytest.mark.parametrize("periods", [2, 150])
+def test_the_chosen_count_is_near_the_best_of_a_grid(periods):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"time": rng.random(4000)})
+    topics = rng.dirichlet(np.full(8, 0.2), periods)[(table["time"] * periods).astype(int)]
+    counts = draw_counts(2 * topics + 0.01, rng, length=6)
+
+    def perplexity(n_clusters):
+        model = HMDP(16, [Timeline("time", n_clusters=n_clusters)], random_state=0)
+        return model.fit(counts[:3000], table[:3000]).perplexity(counts[3000:], table[3000:])
+
+    grid = {count: perplexity(count) for count in (2, 6, 18, 55, 160, 480)}
+    assert perplexity(None) < 1.01 * min(grid.values())
+    assert periods == 2 or grid[55] > 1.05 * min(grid.values())
