@@ -57,6 +57,7 @@ def save(model: TopicModel, path: str | os.PathLike[str]) -> None:
         "params": params,
         "vocabulary": model.vocabulary_.tolist(),
         "text": describe_text(model),
+        "reading": getattr(model, "reading_", None),  # of the table, if ``hmdp fit`` read one
         "n_iter": model.n_iter_,
         "converged": model.converged_,
     }
@@ -121,6 +122,8 @@ def load(path: str | os.PathLike[str], *, vectorizer: Vectorizer | None = None) 
             _restore_regions(model, tree["regions"], fitted)
         model.n_iter_, model.converged_ = tree["n_iter"], tree["converged"]
         restore_text(model, tree["text"])
+        if tree.get("reading"):
+            model.reading_ = dict(tree["reading"])
     except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: {error!r}") from None
     if vectorizer is not None:

@@ -77,3 +77,15 @@ def test_results_never_lie_beside_another_model():
     words = ["apply", "out", "posts.csv", "--text", "body", "--overwrite", "--out"]
     assert "another model" in fails(*words, "new")
     succeeds(*words, "out")
+
+
+def test_the_model_remembers_its_columns_and_the_order_of_dates():
+    succeeds(*FIT, "--id", "key", "--day-first")
+    Path("new.csv").write_text("text,body,time,desk,key\nvote,goal,03/02/2020,UN,07\n")
+    assert "with the day first, as in the fit" in succeeds(*APPLY)
+    row = table("doc_topics", "new").iloc[0]
+    assert row["key"] == "07" and row[f"topic_{sport_topic()}"] > 0.5
+    assert sizes("time:week", "new") == {"Mon 00:00": 1}
+    Path("new.csv").write_text("body,time,desk\ngoal,02/13/2020,UN\n")
+    assert "does not have the day first" in fails(*APPLY, "--overwrite")
+    succeeds(*APPLY, "--overwrite", "--month-first")
