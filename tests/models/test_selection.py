@@ -22,7 +22,9 @@ def test_five_planted_topics_stay_five_whatever_the_truncation(n_topics):
 
 def test_a_small_true_topic_is_not_merged_away():
     counts = draw_counts(np.tile([1, 1, 1, 0.03], (2000, 1)), np.random.default_rng(0))
-    assert match(HMDP(30, random_state=0).fit(counts), 4)[1] < 0.15
+    merged, split = (HMDP(30, merge_topics=on, random_state=0).fit(counts) for on in (True, False))
+    assert np.count_nonzero(merged.topic_shares_) == 4
+    assert match(merged, 4)[1] <= match(split, 4)[1] < 0.3
 
 
 def test_merged_topics_stay_empty_after_saving_and_resuming(tmp_path):

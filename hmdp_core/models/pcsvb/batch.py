@@ -116,7 +116,7 @@ class Batch:
     def merge_topics(self, becomes: np.ndarray) -> None:
         """Follow ``State.merge_topics``. The next cycle counts the tables afresh."""
         joined(self.q, becomes)
-        self.ratios[:] = 0
+        self.ratios[:, becomes[becomes != np.arange(len(becomes))]] = 0
 
     def cycle(self, state: State, clusters: Clusters, steps: tuple[float, ...] = GENTLE) -> None:
         """Sweep with the clusters fixed, and then count the documents' tables afresh."""

@@ -76,7 +76,7 @@ class Fitter:
         if earlier := self.earlier:
             state.pi0, state.closed = earlier.pi0.copy(), list(earlier.closed)
             state.alpha, state.beta, state.gamma = earlier.alpha, earlier.beta, earlier.gamma
-            trainer.start = np.maximum(earlier.main.words[:, : self.n_topics], 0) + 1e-3 * state.pi0
+            trainer.start = earlier.word_weights()
         corpus = Corpus(self.counts, nodes_of(forest, contexts, self.metadata))
         return Fit(
             state, contexts, forest, corpus, *trainer.fit(corpus, self.method, sweeps, self.tol)

@@ -1,7 +1,7 @@
 """Find topics that predict the set-aside documents no better apart than together.
 
-A small topic of leftovers is pruned in the same way: it joins the topic that it harms least, and
-the next sweeps send its words where they belong.
+A small topic of leftovers is pruned in the same way: it joins another, and the next sweeps send
+its words where they belong.
 """
 
 from functools import partial
@@ -55,9 +55,13 @@ def plan_mergers(
     """The topic that each topic becomes."""
     plan = partial(_plan, exam, state, clusters, word_counts, threaded)
     becomes, left = plan(LENIENT)
-    going = int((becomes != np.arange(state.n_topics)).sum())
-    gone = going + len(state.closed)
-    return plan(STRICT)[0] if going and gone < PLENTY * (gone + left) else becomes
+    stays = becomes == np.arange(state.n_topics)
+    gone = int((~stays).sum()) + len(state.closed)
+    if gone < PLENTY * (gone + len(left)) or not len(left):
+        return becomes if stays.all() else plan(STRICT)[0]
+    # Among far too many topics, those too small to be judged are leftovers.
+    stays[[*left, *state.closed]] = False
+    return np.where(stays[becomes], left[0], becomes)
 
 
 def _plan(
@@ -67,8 +71,8 @@ def _plan(
     word_counts: np.ndarray,
     threaded: bool,
     errors: float,
-) -> tuple[np.ndarray, int]:
-    """Join the best pairs, round after round. Also returns how many judged topics are left."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Join the best pairs, round after round. Also returns the judged topics that are left."""
     n_topics, smoothing = state.n_topics, len(word_counts) * state.beta
     becomes, sizes = np.arange(n_topics), topic_totals(word_counts)[:n_topics]
     counts = np.maximum(word_counts[exam.used_words, :n_topics], 0)
@@ -95,4 +99,4 @@ def _plan(
         becomes = step[becomes]
         for columns in (counts, sizes, prior):
             joined(columns, step)
-    return becomes, len(live)
+    return becomes, live

@@ -10,6 +10,7 @@ from .state import State
 PATIENCE = 36  # sweeps over which convergence is judged
 STALL_SWEEPS, STALL_GAIN = 12, 0.03  # gentle steps have stalled when they gain less than this
 LEVEL_GAIN = 0.01  # over PATIENCE sweeps; from here on, topics may be merged
+MELTED = 0.005  # perplexity above the best, from which a state is not worth merging
 MERGER_COST = 0.01  # a model with 1/e as many topics may have this much more perplexity
 
 
@@ -64,6 +65,16 @@ class Progress:
             self.converged, self._merged_at = False, sweeps
             self._best_perplexity *= (before / after) ** MERGER_COST
             self._merged_enough = after > 0.9 * before  # or real text would trickle on for ever
+            if not self._merged_enough:
+                self.steps = GENTLE  # bold steps may melt the topics that are left
+
+    def undo_melting(self) -> bool:
+        """Go back to the best state if bold steps have made this one clearly worse."""
+        if not (self._best and self.state.history[-1][1] > (1 + MELTED) * self._best_perplexity):
+            return False
+        vars(self.state).update(vars(deepcopy(self._best)), history=self.state.history)
+        self.steps = GENTLE
+        return True
 
     def finish(self, words: np.ndarray) -> None:
         """Leave the best state in place, or else the last one with these counts."""

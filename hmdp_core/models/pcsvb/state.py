@@ -61,6 +61,10 @@ class State:
     def n_topics(self) -> int:
         return len(self.pi0)
 
+    def word_weights(self) -> np.ndarray:
+        """Words by topics: a start from which a fit finds these topics again."""
+        return np.asarray(np.maximum(self.main.words[:, : self.n_topics], 0) + 1e-3 * self.pi0)
+
     def merge_topics(self, becomes: np.ndarray) -> None:
         """Add each topic to the one that it ``becomes``, and close it."""
         for columns in (self.main.words, self.main.tables, self.pi0):

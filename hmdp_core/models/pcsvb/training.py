@@ -101,7 +101,10 @@ class Trainer:
                 proving = done == max_sweeps or state.cycles > BURN_IN
                 self._tune(exam, average, demand_proof=proving)
                 progress.record(done, self._perplexity(exam, average), average, may_keep=proving)
-                if done < max_sweeps and (becomes := self._merge(exam, progress, average)).size:
+                if self._merging_is_due(progress) and done < max_sweeps:
+                    if progress.undo_melting():
+                        average, batch = state.main.words.copy(), self._restart(main)
+                    becomes = self._merge(exam, progress, average)
                     joined(average, becomes)
                     batch.merge_topics(becomes)
             self.report(len(steps))
@@ -126,7 +129,7 @@ class Trainer:
                     if self._tuning_is_due():
                         self._tune(exam, words, demand_proof=state.cycles > BURN_IN)
             progress.record(done, self._perplexity(exam, words), words, may_keep=True)
-            if done < max_sweeps:
+            if self._merging_is_due(progress) and done < max_sweeps:
                 self._merge(exam, progress, words)
             self.report(len(steps))
         progress.finish(words)
@@ -184,16 +187,26 @@ class Trainer:
         due &= self.state.cycles > BURN_IN
         global_step(self.state, batch, self.learning, concentrations=due)
 
+    def _restart(self, corpus: Corpus) -> Batch:
+        """A batch whose q follow from the topics, for a state whose own q are lost."""
+        state, weights = self.state, self.state.word_weights()
+        tables = state.main.tables
+        state.main = Counts.zeros(len(weights), state.n_topics, self.forest)
+        batch = Batch(corpus, self.forest, state.main, self.threaded)
+        batch.start_from(weights)
+        state.main.tables = tables
+        return batch
+
+    def _merging_is_due(self, progress: Progress) -> bool:
+        return self.merging and self.state.held_out and progress.may_merge
+
     def _merge(self, exam: Examination, progress: Progress, word_counts: np.ndarray) -> np.ndarray:
-        """Join topics that were split. Returns what each became, or nothing if none changed."""
+        """Join topics that were split. Returns what each became."""
         state, before = self.state, self.state.n_topics - len(self.state.closed)
-        if not (self.merging and state.held_out and progress.may_merge):
-            return np.empty(0, int)
         becomes = plan_mergers(exam, state, self._clusters(), word_counts, self.threaded)
         state.merge_topics(becomes)
-        after = state.n_topics - len(state.closed)
-        progress.note_mergers(before, after)
-        return becomes if after < before else np.empty(0, int)
+        progress.note_mergers(before, state.n_topics - len(state.closed))
+        return becomes
 
     def _tuning_is_due(self) -> bool:
         return self.state.cycles <= 4 or self.state.cycles % 3 == 0
