@@ -10,6 +10,11 @@ parts:
       - file: chapters/foundations/05_inference
       - file: chapters/foundations/06_judging
       - file: chapters/foundations/07_dirichlet_processes
+  - caption: II. Voting
+    chapters:
+      - file: chapters/voting/08_liquid_democracy
+      - file: chapters/voting/09_power_indices
+      - file: chapters/voting/10_predicting_power
   - caption: III. One context
     chapters:
       - file: chapters/one_context/11_earlier_models
@@ -24,12 +29,15 @@ parts:
   - caption: Manual
     chapters:
       - file: chapters/manual/usage
+      - file: chapters/manual/voting
+      - file: chapters/manual/tables
       - file: chapters/manual/api
       - file: chapters/manual/benchmarks
         sections:
           - file: chapters/manual/benchmarks_hmdp
           - file: chapters/manual/benchmarks_lda
           - file: chapters/manual/benchmarks_mgtm
+          - file: chapters/manual/benchmarks_power
       - file: chapters/manual/errata
       - file: chapters/manual/development
       - file: chapters/manual/bibliography

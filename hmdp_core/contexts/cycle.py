@@ -33,7 +33,7 @@ class Cycle(Context):
     Parameters
     ----------
     column
-        Timestamps, dates or ISO 8601 text.
+        Timestamps, dates or text in a usual spelling.
     period
         ``"day"``, ``"week"``, ``"month"`` or ``"year"``.
     tz

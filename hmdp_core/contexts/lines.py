@@ -164,7 +164,7 @@ class Timeline(_Line):
     Parameters
     ----------
     column
-        Timestamps, dates, ISO 8601 text, or numbers such as years. A time without an offset
+        Timestamps, dates, their text, or numbers such as years. A time without an offset
         counts as UTC.
     n_clusters
         The most periods. By default the square root of the number of rows, from 10 to 1,000.
