@@ -77,6 +77,13 @@ def ballot_power(
     2      c       True      False      0.5
     """
     parameters = fit_indices(history) if parameters is None else parameters
+    if not isinstance(parameters, Mapping) or not all(
+        isinstance(keywords, Mapping) for keywords in parameters.values()
+    ):
+        raise ValueError(
+            "parameters must give each index its keywords, "
+            "such as {'shapley': {}, 'beta2': fit_beta(history)}"
+        )
     models = {name: approval_model(name, **keywords) for name, keywords in parameters.items()}
     if samples is not None:
         whole_number("samples", samples, 1)

@@ -59,6 +59,8 @@ def test_each_index_gets_its_own_parameters_and_the_weights_in_their_unit():
     for name, keywords in fitted.items():
         games = [getattr(voting, name)(w, "2/3", **keywords) for w in (weights[:3], weights[3:])]
         assert power[name].to_numpy() == pytest.approx(np.concatenate(games))
+    with pytest.raises(ValueError, match="each index its keywords"):
+        voting.ballot_power(history, fitted["beta2"])
 
 
 def test_large_games_are_estimated_only_when_asked_and_are_marked():
