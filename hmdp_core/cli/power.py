@@ -74,14 +74,16 @@ def power(
     from .. import voting
     from ..io.reading import read_table
     from ..io.tables import write_csv
-    from ..voting.voters import beside_voters, weights_in
+    from ..voting.voters import beside_voters, needed_in, weights_in
 
     given = {"alpha": alpha, "beta": beta, "intercept": intercept, "slope": slope}
     options: dict = {name: value for name, value in given.items() if value is not None}
-    options |= {"quota": quota, "strict": not at_least, "needed": needed}
+    options |= {"quota": quota, "strict": not at_least}
     with plain_errors():
         voters = read_table(file, [weight], encoding=encoding, sheet=sheet, decimal=decimal)
         target, weights = _target(file, out, overwrite), weights_in(voters, weight)
+        if needed is not None:
+            options["needed"] = needed_in(voters, needed)
         names = [name.lower() for name in index or voting.INDICES]
         results: dict = {}
         if estimate:

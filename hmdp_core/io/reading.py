@@ -144,11 +144,14 @@ def _refuse_second_header(header: pd.Series, table: pd.DataFrame, source: str) -
 
 
 def _refuse_totals(table: pd.DataFrame, source: str) -> None:
-    """A last row of sums would count as one more voter, with half of the weight."""
-    if len(table) < 3 or not any(_TOTAL.fullmatch(str(cell)) for cell in table.iloc[-1]):
-        return
-    if any(_ends_with_sum(table[place], decimal) for place in table for decimal in ".,"):
-        raise ValueError(f"{source}, row {table.index[-1]} totals the rows above; delete it")
+    """A first or last row of sums would count as one more voter, with half of the weight."""
+    for rows, others in ((table, "above"), (table.iloc[::-1], "below")):
+        if (
+            len(rows) > 2
+            and any(_TOTAL.fullmatch(str(cell)) for cell in rows.iloc[-1])
+            and any(_ends_with_sum(rows[place], decimal) for place in rows for decimal in ".,")
+        ):
+            raise ValueError(f"{source}, row {rows.index[-1]} totals the rows {others}; delete it")
 
 
 def _ends_with_sum(column: pd.Series, decimal: str) -> bool:

@@ -12,7 +12,7 @@ import pandas as pd
 from ..checks import refuse_rows
 from ..io import cells
 from ..io.cells.strings import like
-from .game import share_of
+from .game import exact, share_of
 
 _YES = "yes y for aye yea true 1 +1".split()
 _NO = "no n against nay false -1".split()
@@ -126,22 +126,25 @@ def narrowed(values: np.ndarray) -> np.ndarray:
 
 
 def weights(column: pd.Series) -> pd.Series:
-    """Numbers of at least 0, none of them rounded."""
-    column = required(column)
+    """Numbers of at least 0, none of them rounded. A float means what it does in a game."""
     values = column if pd.api.types.is_integer_dtype(column) else cells.exact_numbers(column)
-    refuse_rows(column, values.isna(), "is not a number")
+    refuse_rows(column, values.isna(), "is not a number, so not a weight; write 0 for none")
     refuse_rows(column, values < 0, "is a negative weight")
-    return like(column, narrowed(values.to_numpy()))
+    numbers = values.to_numpy(copy=True)
+    if numbers.dtype == object:
+        for row, cell in enumerate(column.to_numpy()):
+            if isinstance(cell, float | np.floating):
+                numbers[row] = exact(cell)
+    return like(column, narrowed(numbers))
 
 
 def quotas(column: pd.Series, default: Any, strict: np.ndarray) -> np.ndarray:
-    """Fractions, from cells such as 2/3, 0.6 or 60%. A comma in a share is a decimal mark."""
+    """Fractions, from cells such as 2/3, 0.6 or 60%."""
     rules = list(zip(column.astype(object).fillna(default), strict.tolist(), strict=True))
     shares = {}
     for rule in dict.fromkeys(rules):
-        quota = rule[0].replace(",", ".") if isinstance(rule[0], str) else rule[0]
         try:
-            shares[rule] = share_of(quota, rule[1])
+            shares[rule] = share_of(*rule)
         except ValueError as error:
             refuse_rows(column, [other == rule for other in rules], f"cannot be the quota: {error}")
     return np.array([shares[rule] for rule in rules], object)

@@ -83,11 +83,16 @@ def whole_weights(weights: Any) -> tuple[list[int], Fraction]:
 
 
 def share_of(quota: Any, strict: Any = True) -> Fraction:
-    """The quota as an exact share that some votes reach and some do not."""
+    """The quota as an exact share that some votes reach and some do not.
+
+    >>> share_of("62,5 %")  # a share has no thousands, so a comma is a decimal mark
+    Fraction(5, 8)
+    """
     if not isinstance(strict, bool | np.bool_):
         raise ValueError(f"strict must be True or False, not {strict!r}")
-    percent = isinstance(quota, str) and quota.rstrip().endswith("%")
-    share = exact(quota.rstrip()[:-1], "quota") / 100 if percent else exact(quota, "quota")
+    spelt = quota.replace(",", ".").rstrip() if isinstance(quota, str) else quota
+    percent = isinstance(spelt, str) and spelt.endswith("%")
+    share = exact(spelt[:-1], "quota") / 100 if percent else exact(spelt, "quota")
     if not 0 <= share <= 1:
         raise ValueError(
             f"quota must be a share from 0 to 1, such as 2/3, not {quota}; "

@@ -29,7 +29,7 @@ def _binomial(count: int, yes: float, no: float) -> np.ndarray:
 
 def _all_pairs(parts: Sequence[np.ndarray], join: np.ufunc, dtype: type = float) -> np.ndarray:
     """One entry for each choice of an entry from every part; the last part varies fastest."""
-    start = np.full(1, join.identity, dtype)
+    start: np.ndarray = np.full(1, join.identity, dtype)
     return reduce(lambda rest, part: join.outer(part, rest).ravel(), parts[::-1], start)
 
 

@@ -66,14 +66,16 @@ class History:
         decimal: str | None = None,
         day_first: bool | None = None,
         encoding: str | None = None,
+        sheets: Mapping[str, str] | None = None,
     ) -> "History":
         """Check frames or files, and resolve the delegations in force at each issue's time.
 
         Parameters
         ----------
         ballots
-            Initiative, member, vote, and optionally issue, area and the member's own weight. A
-            ballot is a vote in person on its whole issue, and abstains on what it leaves out.
+            Initiative, member, vote, and optionally the member's own weight and the initiative's
+            issue, area and rule. A ballot is a vote in person on its whole issue, and abstains on
+            what it leaves out.
         weights
             Member, weight, and optionally initiative and active. A member who is not active, or
             not listed for an issue, has no vote in it and passes on no delegation. By default
@@ -92,6 +94,8 @@ class History:
             The tables' names for our columns, such as ``{"member": "voter"}``.
         decimal, day_first, encoding
             How to read 1.234, 01/02/2024, and files that are not UTF-8.
+        sheets
+            Each table's sheet, if several have its columns: ``{"initiatives": "Agenda"}``.
 
         Examples
         --------
@@ -100,7 +104,9 @@ class History:
         [1, -1]
         """
         given = [ballots, weights, delegations, initiatives]
-        loaded = load(given, columns or {}, encoding, decimal=decimal, day_first=day_first)
+        loaded = load(
+            given, columns or {}, encoding, sheets or {}, decimal=decimal, day_first=day_first
+        )
         return History(*tables.count(loaded, quota, strict, coding))
 
     def tally(self, delegations: bool = True) -> pd.DataFrame:

@@ -180,10 +180,16 @@ def _history(dump: Dump, source: str, notes: list[str]) -> History:
         parts.append(_recorded(dump, initiatives, voters))
         unrecorded = _unrecorded(dump, voters, parts[0])
         issues = issues[issues.issue.isin(unrecorded) & (not delegations.empty)]
+        delegated = voters.issue[voters.weight.fillna(0) > voters.own_weight]
         if len(issues):
             notes.append(
                 f"{_some(unrecorded)} dumped without chains, and counted with the delegations "
                 "of the day of the dump, which may have changed since the vote"
+            )
+        elif len(lost := unrecorded[unrecorded.isin(delegated)]):
+            notes.append(
+                f"{_some(lost)} dumped without chains, and with no delegation to go by, "
+                "counted from the direct voters alone"
             )
     if source == "current" or len(issues):
         roll, rolls = _rolls(dump, issues)

@@ -1,9 +1,10 @@
 """Frames and files of votes, brought under the column names that :mod:`.tables` expects."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,13 @@ import pandas as pd
 from ..checks import one_of
 from ..io.reading import read_table
 
-Table = pd.DataFrame | str | PathLike[str]
+Table: TypeAlias = pd.DataFrame | str | PathLike[str]
 
+# What describes an initiative, and may be repeated on each of its ballots.
+REPEATED = "issue area quota strict min_yes min_not_no"
 # The columns that each table must have, and those that it may have.
 LAYOUT = {
-    "ballots": ("initiative member vote", "weight issue area"),
+    "ballots": ("initiative member vote", f"weight {REPEATED}"),
     "weights": ("member weight", "initiative active"),
     "delegations": ("truster trustee", "scope unit area issue start end initiative"),
     "initiatives": ("initiative", "issue area unit time quota strict min_yes min_not_no"),
@@ -50,12 +53,12 @@ def _from_frame(
 
 
 def _warn_of_near_names(table: pd.DataFrame, theirs: Mapping[str, str]) -> None:
-    """Passing over "area_id" or "Weights" in silence would change the count."""
+    """Passing over "area_id", "Weights" or "Min yes" in silence would change the count."""
     for other in table.columns:
-        words = str(other).casefold().replace("_", " ").split()
+        words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(other))).casefold()
         for name, column in theirs.items():
             if (
-                {name, f"{name}s"} & set(words)
+                re.search(rf"\b{name.replace('_', ' ?')}s?\b", words)
                 and column not in table
                 and other not in theirs.values()
             ):
@@ -71,6 +74,7 @@ def _load(
     table: Table | None,
     names: Mapping[str, str],
     encoding: str | None,
+    sheet: str | None,
     spelling: Mapping[str, Any],
 ) -> pd.DataFrame:
     needed, optional = (listed.split() for listed in LAYOUT[kind])
@@ -78,19 +82,21 @@ def _load(
     needed, optional = [theirs[name] for name in needed], [theirs[name] for name in optional]
     optional = [name for name in optional if name not in needed]
     if table is None and kind != "ballots":
-        table = pd.DataFrame()
+        frame = pd.DataFrame()
     elif isinstance(table, str | PathLike):
-        table = read_table(table, needed, optional=optional, encoding=encoding, **spelling)
+        frame = read_table(
+            table, needed, optional=optional, encoding=encoding, sheet=sheet, **spelling
+        )
     elif isinstance(table, pd.DataFrame):
-        table = _from_frame(table, needed, needed + optional, f"the table of {kind}")
+        frame = _from_frame(table, needed, needed + optional, f"the table of {kind}")
     else:
         raise ValueError(f"{kind} must be a DataFrame or a path, not a {type(table).__name__}")
-    _warn_of_near_names(table, theirs)
+    _warn_of_near_names(frame, theirs)
     result = pd.DataFrame(
-        {name: table.get(column, np.nan) for name, column in theirs.items()}, index=table.index
+        {name: frame.get(column, np.nan) for name, column in theirs.items()}, index=frame.index
     )
-    given = [name for name, column in theirs.items() if column in table]
-    result.attrs = dict(table.attrs)
+    given = [name for name, column in theirs.items() if column in frame]
+    result.attrs = dict(frame.attrs)
     result.attrs.update(spelling.items(), given=given)
     # Errors use our names for the columns, so they must say which of the user's is meant.
     if renamed := [f"{name}={theirs[name]!r}" for name in given if theirs[name] != name]:
@@ -99,17 +105,27 @@ def _load(
 
 
 def load(
-    tables: list[Table | None], names: Mapping[str, str], encoding: str | None, **spelling: Any
+    tables: list[Table | None],
+    names: Mapping[str, str],
+    encoding: str | None,
+    sheets: Mapping[str, str],
+    **spelling: Any,
 ) -> dict[str, pd.DataFrame]:
     """The four tables of ``LAYOUT``. ``spelling`` says how numbers and dates are written."""
     known = dict.fromkeys(name for both in LAYOUT.values() for name in " ".join(both).split())
     for name in names:
         one_of("a key of columns", name, known)
+    for kind in sheets:
+        one_of("a key of sheets", kind, LAYOUT)
     spelling = {option: value for option, value in spelling.items() if value is not None}
     loaded = {}
     for kind, table in zip(LAYOUT, tables, strict=True):
-        loaded[kind] = _load(kind, table, names, encoding, spelling)
+        loaded[kind] = _load(kind, table, names, encoding, sheets.get(kind), spelling)
     for name, column in names.items():
         if not any(has(table, name) for table in loaded.values()):
-            raise ValueError(f"no table that can hold the {name} has a column {column!r}")
+            kinds = " or ".join(kind for kind, table in loaded.items() if name in table)
+            raise ValueError(
+                f"no table that can hold the {name} has a column {column!r}: "
+                f"it belongs in the table of {kinds}"
+            )
     return loaded

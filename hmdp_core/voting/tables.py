@@ -14,7 +14,7 @@ from . import columns
 from .columns import refuse_repeats, refuse_unknown
 from .delegation import LINK, SCOPES, follow, periods, positions, weigh
 from .game import share_of
-from .loading import LAYOUT, has
+from .loading import LAYOUT, REPEATED, has
 
 
 def _match(*places: tuple[pd.DataFrame, str]) -> None:
@@ -33,6 +33,22 @@ def _refuse_differences(table: pd.DataFrame, key: list[str], column: str, proble
     refuse_rows(table[column], table.duplicated(key) & ~table.duplicated([*key, column]), problem)
 
 
+def _take_from_ballots(listed: pd.DataFrame, ballots: pd.DataFrame, name: str) -> None:
+    """Copy a column that describes the initiatives. If they have it too, the two must agree."""
+    if name in ("issue", "area"):
+        _match((ballots, name))
+    if has(listed, name):
+        stated = ballots.initiative.map(listed.set_index("initiative")[name])
+        ours, theirs = columns.ids(ballots[name].astype("str"), stated.astype("str"))
+        differs = ours.notna() & ours.ne(theirs).fillna(True)
+        refuse_rows(ballots[name], differs, f"is not the {name} in {listed.attrs['source']}")
+    else:
+        _refuse_differences(ballots, ["initiative"], name, "differs within one initiative")
+        firsts = ballots.drop_duplicates("initiative").set_index("initiative")
+        listed[name] = listed.initiative.map(firsts[name])
+        listed.attrs["given"].append(name)
+
+
 def _initiatives(
     listed: pd.DataFrame, ballots: pd.DataFrame, weights: pd.DataFrame
 ) -> pd.DataFrame:
@@ -42,19 +58,15 @@ def _initiatives(
     for table in tables:
         _require(table, "initiative")
     columns.refuse_lookalikes(*(table.initiative for table in tables))
-    firsts = ballots.drop_duplicates("initiative")
     if has(listed, "initiative"):
         refuse_repeats(listed, ["initiative"], "is listed twice")
         refuse_unknown(ballots.initiative, listed.initiative)
     else:
-        listed = firsts[["initiative"]].reindex(columns=listed.columns)
+        listed = ballots[["initiative"]].drop_duplicates().reindex(columns=listed.columns)
         listed.attrs["given"] = []
-    for name in ("issue", "area"):
-        if has(ballots, name) and not has(listed, name):
-            _match((ballots, name))
-            _refuse_differences(ballots, ["initiative"], name, "differs within one initiative")
-            listed[name] = listed.initiative.map(firsts.set_index("initiative")[name])
-            listed.attrs["given"].append(name)
+    for name in REPEATED.split():
+        if has(ballots, name):
+            _take_from_ballots(listed, ballots, name)
     return listed if has(listed, "issue") else listed.assign(issue=listed.initiative)
 
 

@@ -1,24 +1,37 @@
 """A table with a row for each voter, as a council or a token holders' list keeps it."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 import pandas as pd
 
 from ..checks import refuse_rows
 from ..io.cells import exact_numbers
+from . import columns
 
 
 def weights_in(voters: pd.DataFrame, column: str) -> pd.Series:
     """The exact weights. An empty or negative one is refused, and so is an unnamed total."""
-    weights = exact_numbers(voters[column])
-    refuse_rows(voters[column], weights.isna(), "is not a weight; write 0 for a voter without one")
-    refuse_rows(voters[column], weights < 0, "is a negative weight")
+    weights = columns.weights(voters[column])
     unnamed = voters.drop(columns=column).isna()
     if len(unnamed.columns) and unnamed.iloc[:, 0].sum() == 1:
         is_total = unnamed.iloc[:, 0] & (2 * weights == weights.sum())
         problem = "totals the other rows; delete the row, or give the voter a name"
         refuse_rows(voters[column], is_total, problem)
     return weights
+
+
+def needed_in(voters: pd.DataFrame, needed: str) -> int | Fraction | str:
+    """A weight that is typed as the table spells its own, where 5.000 may be five thousand."""
+    if "/" in needed:
+        return needed
+    typed = pd.Series([needed], name="--needed")
+    typed.attrs = voters.attrs | {"source": None}
+    try:
+        number: int | Fraction | None = exact_numbers(typed).iloc[0]
+    except ValueError as error:
+        raise ValueError(f"--needed: {str(error).partition(': ')[2]}") from None
+    return needed if number is None else number
 
 
 def beside_voters(voters: pd.DataFrame, results: Mapping[str, pd.Series]) -> pd.DataFrame:
