@@ -19,7 +19,7 @@ from .pcsvb.state import State
 from .shares import adjusting, intervals
 from .shares.noise import Noise
 from .shares.scores import Scores
-from .shares.sums import FEWEST_KEPT, Sums, sum_by_group
+from .shares.sums import FEWEST_KEPT, Sums, restored, sum_by_group
 
 UNSEEN_LABEL = "(unseen)"
 
@@ -148,7 +148,7 @@ class Findings(ContextModel):
         _check_level(level)
         others = self._adjusted_for(name, adjust)
         groups = [_clusters_of(self.contexts_[name], group) for group in (a, b)]
-        if len(shared := np.intersect1d(*groups)):
+        if len(shared := np.intersect1d(groups[0], groups[1])):
             raise ValueError(f"both groups hold the cluster {labels[shared[0]]!r} of {name!r}")
         scores = self._scores()
         if others:
@@ -195,7 +195,7 @@ class Findings(ContextModel):
                 "the model has no summary of its documents, as after partial_fit or from an older "
                 "file; pass documents and metadata"
             )
-        return Sums(**self._summary).rows(own)
+        return restored(self._summary, self._forest.n_nodes, len(scores.live)).rows(own)
 
     def _corpus(
         self, documents: Documents | None, metadata: pd.DataFrame | None, reason: str

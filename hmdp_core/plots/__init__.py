@@ -22,6 +22,7 @@ A view of less than 500 km shows no land or coast, because the shipped outlines 
 
 from .charts import context_weights
 from .diagrams import bayesian_network
+from .prevalence import prevalence_chart
 from .region_maps import document_map, neighbour_map, region_map
 from .style import COLOURS, use_book_style
 from .topic_maps import leading_topic_map, topic_atlas, topic_map
@@ -34,6 +35,7 @@ __all__ = [
     "document_map",
     "leading_topic_map",
     "neighbour_map",
+    "prevalence_chart",
     "region_map",
     "topic_atlas",
     "topic_map",

@@ -16,6 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from ..checks import whole_number
 from .cover import Cover
 from .located import Located
+from .naming import chosen_topics, legend, topic_titles
 from .style import AREA_COLOURS
 from .view import View, map_for
 
@@ -40,7 +41,7 @@ def topic_map(
     other contexts count too, with the values that they have in that region.
     """
     located = Located(model, metadata, name)
-    shares, titles = located.topic_shares(), _titles(model, n_words)
+    shares, titles = located.topic_shares(), topic_titles(model, n_words)
     topic = whole_number("topic", topic, 0, len(titles) - 1)
     ax = map_for(located, subplot, ax)
     _paint_shares(ax, Cover(located, ax, reach_km), shares[:, topic], titles[topic])
@@ -59,14 +60,8 @@ def topic_atlas(
 ) -> Figure:
     """A new figure with a ``topic_map`` of each of ``topics``; by default the six largest."""
     located = Located(model, metadata, name)
-    shares, titles = located.topic_shares(), _titles(model, n_words)
-    if topics is None:
-        topics = np.argsort(-located.sizes @ shares, kind="stable")[:6].tolist()
-    elif not isinstance(topics, Iterable):
-        raise TypeError(f"topics must be a list of topics' numbers, not {topics!r}")
-    topics = [whole_number("a topic", topic, 0, len(titles) - 1) for topic in topics]
-    if not topics:
-        raise ValueError("topics is empty")
+    shares, titles = located.topic_shares(), topic_titles(model, n_words)
+    topics = chosen_topics(topics, located.sizes @ shares, 6)
     n_columns = min(whole_number("n_columns", n_columns, 1), len(topics))
     view, n_rows = View(located), -(-len(topics) // n_columns)
     size = 4 * n_columns, (0.45 + 3.2 * view.aspect) * n_rows
@@ -97,7 +92,7 @@ def leading_topic_map(
     """
     n_topics = whole_number("n_topics", n_topics, 1, len(AREA_COLOURS))
     located = Located(model, metadata, name)
-    leaders, titles = located.topic_shares().argmax(axis=1), _titles(model, n_words)
+    leaders, titles = located.topic_shares().argmax(axis=1), topic_titles(model, n_words)
     ax = map_for(located, subplot, ax)
     cover = Cover(located, ax, reach_km)
     shown = cover.shown()
@@ -110,14 +105,8 @@ def leading_topic_map(
     labels = [titles[topic] for topic in named]
     if np.count_nonzero(led) > len(named):
         labels.append("other topics")
-    _legend(ax, colours, labels)
+    legend(ax, [Patch(color=colour) for colour in colours[: len(labels)]], labels)
     return ax
-
-
-def _titles(model: Any, n_words: int) -> list[str]:
-    return [
-        f"{k}: {', '.join(map(str, row))}" for k, row in enumerate(model.top_words(n_words).values)
-    ]
 
 
 def _paint_shares(ax: Any, cover: Cover, shares: np.ndarray, title: str) -> None:
@@ -130,18 +119,3 @@ def _paint_shares(ax: Any, cover: Cover, shares: np.ndarray, title: str) -> None
     bar.ax.tick_params(labelsize="x-small")
     bar.set_label("expected share", size="x-small")
     ax.set_title(textwrap.fill(title, 48), size="medium", parse_math=False)
-
-
-def _legend(ax: Any, colours: list[str], labels: list[str]) -> None:
-    """Below the map, in as many columns as fit."""
-    if not labels:
-        return
-    inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
-    column = 0.5 + 0.06 * max(map(len, labels))
-    legend = ax.legend(
-        [Patch(color=colour) for colour in colours[: len(labels)]], labels, loc="upper center",
-        bbox_to_anchor=(0.5, 0), ncols=max(1, int(1.15 * inches / column)), fontsize="small",
-        frameon=False, handlelength=1, columnspacing=1.2,
-    )  # fmt: skip
-    for text in legend.get_texts():
-        text.set_parse_math(False)

@@ -4,10 +4,10 @@ import numpy as np
 
 from .scores import Scores
 
-# A fit hands out the words that topics share somewhat unevenly, and more documents do not cure it.
-# A topic's size then errs by about this much of its unsettled words. The number is not derived: it
-# was fitted to simulations like those of benchmarks/coverage.py, with other seeds.
-MISALLOTTED = 0.75
+# A fit hands out the words that topics share somewhat unevenly. A topic's size then errs by a part
+# of its unsettled words, whose variance is a floor plus a multiple of distinct words per token. The
+# numbers are not derived, but fitted to the settings of benchmarks/coverage.py, on other seeds.
+FLOOR, PER_RARITY = 0.15, 12.0
 
 
 class Noise:
@@ -19,20 +19,25 @@ class Noise:
     def __init__(self, scores: Scores, alpha: float, length: float, topic_error: bool) -> None:
         self.live, self.alpha = scores.live, alpha
         first, second = np.zeros((2, *scores.confusion.shape))
+        n_used = 0
         for rows, counts in scores.words():
+            n_used += int((counts.sum(axis=1) > 0.5).sum())
             phi, weights = counts / scores.sizes, scores.weights[rows].astype(np.float64)
             first += phi.T @ weights
             second += phi.T @ weights**2
         # Row j: the variance of each topic's score for one word that is drawn from topic j.
         self._of_word = np.maximum(second - first**2, 0)
         self._of_phi = topic_error * self._of_word / scores.sizes[:, None]
+        # Aφᵀ - I is not 0 between topics so alike that no words can tell them apart.
+        self._unresolved = np.abs(first - np.diag(scores.live))
 
         # A word is unsettled if other topics use it too, and its document does not tell which.
         spread = scores.overall * (1 - scores.overall)
         chance = (spread + scores.overall @ self._of_word) / max(length, 1)
         unreliable = chance / (chance + spread / (alpha + 1) + 1e-30)
         unsettled = (1 - np.diag(scores.confusion)) * unreliable
-        self._of_size = topic_error * (MISALLOTTED * unsettled) ** 2
+        misallotted = FLOOR + PER_RARITY * n_used / scores.sizes.sum()
+        self._of_size = topic_error * misallotted * unsettled**2
 
     def dispersion(self, brevity: np.ndarray) -> np.ndarray:
         """The variance of a score over μ(1 - μ), if topics shared no word. Brevity is 1/N."""
@@ -51,4 +56,5 @@ class Noise:
         a, b, size = shares, np.broadcast_to(less, shares.shape), self._of_size
         aa, ab, bb = (((x * y) @ size)[..., None] for x, y in [(a, a), (a, b), (b, b)])
         by_size = size * (a - b) ** 2 * (1 - 2 * (a + b)) + a**2 * aa - 2 * a * b * ab + b**2 * bb
-        return np.maximum(by_size, 0) + (a - b) ** 2 @ self._of_phi
+        by_twins = ((a + b) @ self._unresolved) ** 2 / 3  # as if any split were as likely
+        return np.maximum(by_size, 0) + (a - b) ** 2 @ self._of_phi + by_twins

@@ -45,6 +45,18 @@ class Sums(NamedTuple):
         return Sums(self.documents, np.where(small, 0, self.scored), *sums)
 
 
+def restored(summary: dict[str, np.ndarray], n_groups: int, n_topics: int) -> Sums:
+    """Sums from a model file, checked."""
+    shapes = [(n_groups,)] * 3 + [(n_groups, n_topics)] * 2
+    for name, shape in zip(Sums._fields, shapes, strict=True):
+        array = summary.get(name) if isinstance(summary, dict) else None
+        if not (
+            isinstance(array, np.ndarray) and array.shape == shape and np.isfinite(array).all()
+        ):
+            raise ValueError("the model's summary is damaged; pass documents and metadata")
+    return Sums(*(summary[name] for name in Sums._fields))
+
+
 def membership(groups: np.ndarray, n_groups: int, dtype: type = np.float64) -> sparse.csr_array:
     """Documents by groups, from a row of groups for each document."""
     starts = np.arange(len(groups) + 1) * groups.shape[1]
