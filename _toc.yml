@@ -26,9 +26,20 @@ parts:
       - file: chapters/many_contexts/15_hmdp
       - file: chapters/many_contexts/16_inference
       - file: chapters/many_contexts/17_time_and_cycles
+      - file: chapters/many_contexts/18_profiles
+      - file: chapters/many_contexts/19_predicting
+  - caption: Recipes
+    chapters:
+      - file: chapters/recipes/posts_over_time
+      - file: chapters/recipes/geotagged_text
+      - file: chapters/recipes/survey_profiles
+      - file: chapters/recipes/weighted_votes
   - caption: Manual
     chapters:
+      - file: chapters/manual/command
       - file: chapters/manual/usage
+      - file: chapters/manual/words
+      - file: chapters/manual/findings
       - file: chapters/manual/voting
       - file: chapters/manual/tables
       - file: chapters/manual/api
@@ -38,6 +49,8 @@ parts:
           - file: chapters/manual/benchmarks_lda
           - file: chapters/manual/benchmarks_mgtm
           - file: chapters/manual/benchmarks_power
+          - file: chapters/manual/benchmarks_steps
+          - file: chapters/manual/benchmarks_findings
       - file: chapters/manual/errata
       - file: chapters/manual/development
       - file: chapters/manual/bibliography
