@@ -49,7 +49,8 @@ def refuse_rows(column: pd.Series, bad: Any, problem: str) -> None:
         shown = _SHORT.repr(value)
         place = f"column {column.name!r}, row {rows[0]} (counting from 0)"
         if source := column.attrs.get("source"):
-            place = f"{source}, row {column.index[rows[0]]}, column {column.name!r}"
+            row = f", row {column.index[rows[0]]}" * column.attrs.get("numbered", True)
+            place = f"{source}{row}, column {column.name!r}"
             if pd.isna(value) is True:
                 shown = "the empty cell"
             elif not isinstance(value, str):

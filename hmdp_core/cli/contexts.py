@@ -1,7 +1,6 @@
 """The options that name contexts become contexts."""
 
 import csv
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -11,6 +10,7 @@ import pandas as pd
 from ..checks import refuse_rows
 from ..contexts import Category, Context, Cycle, Network, Ordinal, Place, Timeline
 from ..contexts.columns import level_name
+from ..contexts.sampling import columns_of
 from ..io import cells
 from ..io.reading import read_table
 
@@ -22,15 +22,6 @@ class Links(NamedTuple):
 
     column: str
     parents: Path | str
-
-
-def columns_of(contexts: Sequence[Any]) -> list[str]:
-    """The columns that the contexts read, each once."""
-    each = (
-        [one.latitude, one.longitude] if isinstance(one, Place) else [one.column]
-        for one in contexts
-    )
-    return list(dict.fromkeys(name for names in each for name in names))
 
 
 def check_zone(zone: str | None) -> None:

@@ -12,9 +12,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks import refuse_rows
 from ..contexts import Context, Cycle, Ordinal, Place, Timeline
-from ..contexts.columns import as_levels, as_numbers, as_times, holds_numbers, level_name
+from ..contexts.columns import (
+    as_documents,
+    as_levels,
+    as_numbers,
+    as_text,
+    as_times,
+    holds_numbers,
+)
 from ..contexts.place import coordinates
 from ..io import cells
 from ..io.decoding import to_utf8
@@ -66,13 +72,13 @@ def from_table(
     for context in contexts:
         if isinstance(context, Place):
             coordinates(metadata, context.latitude, context.longitude)
-    source = Source(file.name, _documents(table[reading.text]), metadata)
+    source = Source(file.name, as_documents(table[reading.text]), metadata)
     if blank := table.index[-1] - table.index[0] + 1 - len(table):
         source.notes.append(f"Skipped {counted(blank, 'row')} with nothing in any column.")
     for name in metadata.columns[metadata.isna().all()]:
         source.notes.append(f"The column {name!r} has no value in any row.")
     if reading.id is not None:
-        source.ids = _as_text(table[reading.id])
+        source.ids = as_text(table[reading.id])
         if doubtful := int((source.ids.isna() | source.ids.duplicated()).sum()):
             source.notes.append(
                 f"The id is empty or repeats another in {counted(doubtful, 'row')}."
@@ -97,28 +103,6 @@ def stop_words_in(path: Path, encoding: str | None) -> set[str]:
     text = to_utf8(path.read_bytes(), encoding, str(path)).decode()
     lines = (line for line in text.splitlines() if not line.lstrip().startswith("#"))
     return set(" ".join(lines).translate(str.maketrans(',;"', "   ")).split())
-
-
-def _as_text(column: pd.Series) -> pd.Series:
-    if pd.api.types.is_float_dtype(column):
-        column = column.map(level_name, na_action="ignore")
-    return cells.text(column)
-
-
-def _documents(column: pd.Series) -> pd.Series:
-    """Texts, or the lists of tokens that JSON and Parquet can hold."""
-    if column.dtype == object:
-        nested = column.map(pd.api.types.is_list_like)
-        refuse_rows(column, column.map(lambda cell: isinstance(cell, dict)), "is not a text")
-        if nested.any():
-            refuse_rows(
-                column, ~nested & column.notna(), "is not a list of words, as other rows are"
-            )
-            tokens = [
-                [*map(str, cell)] if ok else [] for cell, ok in zip(column, nested, strict=True)
-            ]
-            return pd.Series(tokens, column.index, object)
-    return column if isinstance(column.dtype, pd.StringDtype) else _as_text(column)
 
 
 def _converted(column: pd.Series, readers: list[Any]) -> pd.Series:

@@ -25,6 +25,7 @@ class Context(BaseEstimator, ABC):
     """
 
     name: str | None
+    _rows_each = 1.0  # the rows that each one given to ``fit`` stands for, if they are a sample
 
     @property
     def name_(self) -> str:

@@ -72,7 +72,8 @@ class Cycle(Context):
     def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
         counts = _CLUSTER_COUNTS[one_of("period", self.period, _CLUSTER_COUNTS)]
         clock = self._clock(metadata).dropna()
-        default = max(counts[0], *(n for n in (0, *counts) if n * _ROWS_A_CLUSTER <= len(clock)))
+        rows = len(clock) * self._rows_each
+        default = max(counts[0], *(n for n in (0, *counts) if n * _ROWS_A_CLUSTER <= rows))
         if self.period == "week" and (clock == clock.normalize()).all():
             default = 7  # dates alone would leave the hours between them empty
         self.n_clusters_ = cluster_count(self.n_clusters, default)

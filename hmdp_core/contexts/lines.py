@@ -35,7 +35,7 @@ class _Line(Context):
     def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
         values = self._values(column_of(metadata, self.column), fitting=True)
         values = values[np.isfinite(values)]
-        self.n_rows_ = len(values)
+        self.n_rows_ = round(len(values) * self._rows_each)
         self.spans_ = _runs(values, self._count())
         self.overflow_ = [0, 0]  # rows that each end cluster has taken from beyond the range
         return self

@@ -57,7 +57,8 @@ class Place(Context):
 
     def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
         points = self._points(metadata)[0]
-        count = cluster_count(self.n_clusters, np.clip(np.sqrt(len(points)) / 2, 2, 1000))
+        rows = len(points) * self._rows_each
+        count = cluster_count(self.n_clusters, np.clip(np.sqrt(rows) / 2, 2, 1000))
         sample_size = max(_POINTS_A_REGION * count, 5000)
         if len(points) > sample_size:
             points = np.random.default_rng(random_state).choice(points, sample_size, replace=False)

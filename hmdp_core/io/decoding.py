@@ -1,7 +1,8 @@
 """Bytes to text."""
 
 import codecs
-import re
+from collections.abc import Iterator
+from itertools import chain
 
 import webencodings
 
@@ -14,31 +15,41 @@ def to_utf8(data: bytes, encoding: str | None, source: str) -> bytes:
     >>> to_utf8(b"K\xf6ln", "cp1252", "towns.csv").decode()
     'Köln'
     """
+    chunks = (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
+    return b"".join(utf8_chunks(chunks, encoding, source))
+
+
+def utf8_chunks(chunks: Iterator[bytes], encoding: str | None, source: str) -> Iterator[bytes]:
+    """``to_utf8`` of a file that comes in chunks."""
     name = encoding or "utf-8"
     try:
         "".encode(name)  # also refuses the codecs that are not for text
     except LookupError:
         raise ValueError(f"{name!r} is not an encoding, such as utf-8 or cp1252") from None
     codec = webencodings.Encoding(name, codecs.lookup(name))
-    chunks = (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
-    pieces: list[bytes] = []
+    head, last, line = next(chunks, b""), b"", 1
     try:
-        for piece in webencodings.iter_decode(chunks, codec, errors="strict")[0]:
-            pieces.append(piece.encode())
+        for text in webencodings.iter_decode(chain([head], chunks), codec, errors="strict")[0]:
+            piece = text.encode()
+            if not last and b"\0" in piece.partition(b"\n")[0]:
+                raise _not_text(source)
+            line, last = line + _line_ends(piece, last), piece[-1:]
+            yield piece
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding, "ignore").encode()
-        line = 1 + len(re.findall(rb"\r\n?|\n", b"".join([*pieces, before])))
-        if b"\0" in data[:_CHUNK] and "16" not in error.encoding:
+        if b"\0" in head and "16" not in error.encoding:
             raise _not_text(source) from None
         raise ValueError(
-            f"{source}, line {line}: this is not {name} text; give the file's encoding, such as "
-            "cp1252 for a file from Windows (option --encoding)"
+            f"{source}, line {line + _line_ends(before, last)}: this is not {name} text; give the "
+            "file's encoding, such as cp1252 for a file from Windows (option --encoding)"
         ) from None
     except UnicodeError as error:
         raise ValueError(f"{source} is not {name} text: {error}") from None
-    if pieces and b"\0" in pieces[0].partition(b"\n")[0]:
-        raise _not_text(source)
-    return b"".join(pieces)
+
+
+def _line_ends(text: bytes, byte_before: bytes) -> int:
+    lone_returns = text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0
+    return text.count(b"\n") + lone_returns - (byte_before + text[:1] == b"\r\n")
 
 
 def _not_text(source: str) -> ValueError:

@@ -5,7 +5,8 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from os import PathLike
 from pathlib import Path
@@ -87,27 +88,42 @@ def read_table(
         point_is_decimal = dialect.separator in (",", delimited.ONE_COLUMN)
     if sheet is not None:
         raise ValueError(f"{source} is not a workbook, so it has no sheet {sheet!r}")
-    table.columns = pd.Index(name_columns([*map(str, table.columns)], columns, optional, source))
+    attrs = {"point_is_decimal": point_is_decimal, "decimal": decimal, "day_first": day_first}
+    table = _named(table, columns, optional, source, attrs)
     if table.empty:
         raise ValueError(f"{source} names its columns, but has no rows")
+    return table
+
+
+def _named(
+    table: pd.DataFrame,
+    columns: Sequence[str],
+    optional: Sequence[str],
+    source: str,
+    attrs: dict[str, Any],
+) -> pd.DataFrame:
+    """The table with the names that were asked for, and with what ``cells`` needs to know."""
+    table.columns = pd.Index(name_columns([*map(str, table.columns)], columns, optional, source))
     for name in table.columns[table.dtypes == "object"]:
         if pd.api.types.infer_dtype(table[name]) == "string":
             table[name] = as_str(table[name])
-    table.attrs = {
-        "source": source,
-        "point_is_decimal": point_is_decimal,
-        "decimal": decimal,
-        "day_first": day_first,
-    }
+    table.attrs = {"source": source, **attrs}
     return table
 
 
 def _load(path: Path) -> bytes:
+    with _opened(path) as file:
+        return file.read()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
+    """The file, unzipped. A failure to read it becomes a ValueError."""
     if path.is_dir():
         raise ValueError(f"{path} is a folder; give a file in it")
     try:
-        data = path.read_bytes()
-        return gzip.decompress(data) if data.startswith(_GZIP) else data
+        with path.open("rb") as file:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
     except FileNotFoundError:
         raise ValueError(f"{path} does not exist") from None
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -166,12 +182,16 @@ def _read_parquet(data: bytes, source: str) -> pd.DataFrame:
     from pyarrow import parquet  # slow to import
 
     try:
-        stored = parquet.ParquetFile(pa.BufferReader(data)).read()
-        # The metadata would hide columns in an index, and floats would round large integers.
-        table: pd.DataFrame = stored.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+        table = _from_arrow(parquet.ParquetFile(pa.BufferReader(data)).read())
     except (OSError, pa.ArrowException) as error:
         raise ValueError(f"{source} is a damaged Parquet file: {error}") from None
     return table.set_axis(range(1, len(table) + 1))
+
+
+def _from_arrow(stored: pa.Table) -> pd.DataFrame:
+    # The metadata would hide columns in an index, and floats would round large integers.
+    table: pd.DataFrame = stored.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    return table
 
 
 def _read_json(data: bytes, source: str) -> pd.DataFrame:

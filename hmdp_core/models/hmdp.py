@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..checks import non_negative, one_of
 from ..contexts import Context
 from ..kernels.threads import threads
-from ..text import Documents, Vectorizer
+from ..text import Counted, Documents, Vectorizer
 from .contextual import nodes_of
 from .findings import Findings
 from .forest import Forest
@@ -26,9 +26,10 @@ from .pcsvb.selection import TRIAL_SWEEPS, unhelpful, with_best_counts
 from .pcsvb.state import Clusters, State
 from .pcsvb.training import Trainer, initial_state
 from .predictions import Predictions
+from .streaming import Streaming
 
 
-class HMDP(Findings, Predictions):
+class HMDP(Findings, Predictions, Streaming):
     """Topics whose prevalence depends on any mix of time, cycles, place and categories.
 
     Parameters
@@ -171,6 +172,9 @@ class HMDP(Findings, Predictions):
         self._check_params()
         counted = self.learn_words(documents, vocabulary=vocabulary)
         metadata, seed = self._matching(metadata, counted.counts.shape[0]), self._new_seed()
+        return self._fit_counted(counted, metadata, seed)
+
+    def _fit_counted(self, counted: Counted, metadata: pd.DataFrame, seed: int) -> Self:
         contexts = self._fit_contexts(metadata, seed)
         with self._fitter(counted.counts, metadata, seed) as fitter:
             if self.select_contexts:

@@ -22,7 +22,7 @@ from .hmdp import HMDP
 from .lda import LDA
 from .mgtm import MGTM
 from .migration import migrate
-from .pcsvb.state import Counts, State
+from .pcsvb.state import State
 from .pcsvb.training import initial_state
 from .saved_text import describe_text, restore_text, restore_vectorizer
 
@@ -166,9 +166,7 @@ def _restore_hmdp(
     model: HMDP, tree: dict[str, Any], fitted: dict[str, Context], words: np.ndarray
 ) -> None:
     forest = model._checked_forest(fitted, len(words))
-    parts = tree["state"]
-    parts |= {side: Counts(**parts[side]) for side in ("main", "aside")}
-    state = State(**parts | {"evidence": parts["evidence"] and Evidence(*parts["evidence"])})
+    state = State.from_plain(tree["state"])
     _check_arrays(state, model.n_topics, len(words), forest)
     model._adopt(state, fitted, words, tree["seed"], forest)
     model._summary = tree["summary"]

@@ -1,6 +1,6 @@
 """Two-word phrases: find the pairs that belong together, and join them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -15,12 +15,21 @@ LEAST_NPMI = 0.5  # 0 is chance, and 1 is two words that never occur apart
 
 def find_pairs(tokens: Tokens, keys: Keys, min_df: int) -> tuple[Pair, ...]:
     """The phrases. Once they are joined, each is in at least ``min_df`` documents."""
-    pairs = _collocations(tokens, keys, max(LEAST_COUNT, min_df))
-    while pairs:
-        # A phrase too rare for the vocabulary would take its two words with it.
+
+    def widespread(pairs: list[Pair], phrases: set[str]) -> set[str]:
         merged, terms = joined(tokens, keys, pairs)
+        return merged.widespread([t if t in phrases else None for t in terms], min_df)
+
+    return without_rare(_collocations(tokens, keys, max(LEAST_COUNT, min_df)), widespread)
+
+
+def without_rare(
+    pairs: list[Pair], widespread: Callable[[list[Pair], set[str]], set[str]]
+) -> tuple[Pair, ...]:
+    """A phrase too rare for the vocabulary would take its two words with it."""
+    while pairs:
         phrases = {" ".join(pair) for pair in pairs}
-        rare = phrases - merged.widespread([t if t in phrases else None for t in terms], min_df)
+        rare = phrases - widespread(pairs, phrases)
         if not rare:
             break
         pairs = [pair for pair in pairs if " ".join(pair) not in rare]
@@ -35,10 +44,16 @@ def _collocations(tokens: Tokens, keys: Keys, least_count: int) -> list[Pair]:
     often = together >= least_count
     first, second = np.divmod(codes[often], max(len(terms), 1))
     alone = np.bincount(stream[stream >= 0])
-    joint = together[often] / alone.sum()
-    chance = alone[first] / alone.sum() * alone[second] / alone.sum()
-    strong = np.log(joint / chance) >= LEAST_NPMI * -np.log(joint)
+    strong = are_strong(together[often], alone[first], alone[second], alone.sum())
     return sorted((terms[a], terms[b]) for a, b in zip(first[strong], second[strong], strict=True))
+
+
+def are_strong(
+    together: np.ndarray, first: np.ndarray, second: np.ndarray, n_tokens: int
+) -> np.ndarray:
+    """Which pairs are phrases, by their counts and those of their two words."""
+    joint, chance = together / n_tokens, first / n_tokens * second / n_tokens
+    return np.asarray(np.log(joint / chance) >= LEAST_NPMI * -np.log(joint))
 
 
 def joined(tokens: Tokens, keys: Keys, pairs: Sequence[Pair]) -> tuple[Tokens, Keys]:

@@ -136,8 +136,7 @@ class Reader:
             return Counted(counts, words, count_duplicates(counts), self)
         tokens = self._split(each, texts)
         if min_df is None:
-            rows = n_earlier + len(tokens.starts) - 1 if texts else 0
-            min_df = 1 if rows < 1_000 else 2 if rows < 10_000 else 5
+            min_df = usual_min_df(n_earlier + len(tokens.starts) - 1 if texts else 0)
         return self._learn_from(tokens, texts, known, whole_number("min_df", min_df, 1))
 
     def _learn_from(
@@ -150,10 +149,7 @@ class Reader:
             self.pairs,
         )
         if self.phrases and known is None:
-            # Pairs of characters are not words, and overlap already.
-            cut = texts and self.vectorizer is None
-            whole = [None if cut and key and is_unspaced(key) else key for key in keys]
-            pairs = find_pairs(tokens, whole, min_df)
+            pairs = find_pairs(tokens, self._pairable(keys, texts), min_df)
         tokens, keys = joined(tokens, keys, pairs)
         have = {self.stems.get(word, word) for word in old}
         new = tokens.widespread(keys, min_df) - have
@@ -167,6 +163,11 @@ class Reader:
         words = old + sorted(new)
         counts = reader._in_columns(tokens, keys, words)
         return Counted(counts, np.array(words, dtype=object), n_duplicates, reader)
+
+    def _pairable(self, keys: Keys, texts: bool) -> Keys:
+        """Pairs of characters are not words, and overlap already."""
+        cut = texts and self.vectorizer is None
+        return [None if cut and key and is_unspaced(key) else key for key in keys]
 
     def _split(self, documents: Iterable[Any], texts: bool) -> Tokens:
         if not texts:
@@ -197,6 +198,11 @@ class Reader:
     def _in_columns(self, tokens: Tokens, keys: Keys, words: list[str]) -> sparse.csr_array:
         column: dict[str | None, int] = {self.stems.get(w, w): i for i, w in enumerate(words)}
         return tokens.counts(np.array([column.get(key, -1) for key in keys], int), len(words))
+
+
+def usual_min_df(n_texts: int) -> int:
+    """The documents that a word must be in, unless the user says otherwise."""
+    return 1 if n_texts < 1_000 else 2 if n_texts < 10_000 else 5
 
 
 def count_words(documents: Documents, vocabulary: np.ndarray) -> sparse.csr_array:

@@ -38,20 +38,20 @@ class Tokens(NamedTuple):
 
     def widespread(self, keys: Keys, min_df: int) -> set[str]:
         """The keys that are in at least ``min_df`` documents."""
+        terms, spread = self.spread(keys)
+        return {terms[number] for number in np.flatnonzero(spread >= min_df)}
+
+    def spread(self, keys: Keys) -> tuple[list[str], np.ndarray]:
+        """The distinct keys, and the number of documents that each is in."""
         numbers, terms = numbered(keys)
         spread = np.zeros(len(terms), int)
         np.add.at(spread, self._table(numbers, len(terms)).indices, 1)
-        return {terms[number] for number in np.flatnonzero(spread >= min_df)}
+        return terms, spread
 
     def commonest_forms(self, keys: Keys, wanted: set[str]) -> set[str]:
         """For each wanted key its commonest word; in a tie the shortest, and then the first."""
         uses = np.bincount(self.ids, minlength=len(self.words)).tolist()
-        best: dict[str, tuple[int, int, str]] = {}
-        for word, key, n in zip(self.words, keys, uses, strict=True):
-            if key in wanted and word is not None:
-                rank = (-n, len(word), word)
-                best[key] = min(best.get(key, rank), rank)
-        return {word for _, _, word in best.values()}
+        return commonest_forms(zip(self.words, keys, uses, strict=True), wanted)
 
     def n_duplicates(self) -> int:
         """The documents with just the words of an earlier one, in any order."""
@@ -69,6 +69,18 @@ class Tokens(NamedTuple):
         if summed:
             table.sum_duplicates()
         return table
+
+
+def commonest_forms(
+    forms: Iterable[tuple[str | None, str | None, int]], wanted: set[str]
+) -> set[str]:
+    """``Tokens.commonest_forms``, from each word with its key and its number of uses."""
+    best: dict[str, tuple[int, int, str]] = {}
+    for word, key, n in forms:
+        if key in wanted and word is not None:
+            rank = (-n, len(word), word)
+            best[key] = min(best.get(key, rank), rank)
+    return {word for _, _, word in best.values()}
 
 
 def numbered(keys: Iterable[str | None]) -> tuple[np.ndarray, list[str]]:

@@ -1,6 +1,7 @@
 """The documents that are set aside, and what the model foresees of them."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,14 @@ def aside_share(n_documents: int) -> float:
     return float(min(np.clip(500 / n_documents, 0.1, 0.2), MOST_DOCUMENTS / n_documents))
 
 
-def choose_aside(corpus: Corpus, state: State, seed: int) -> np.ndarray:
+class AsideRule(NamedTuple):
+    """All that ``choose_aside`` needs of a state."""
+
+    aside_share: float
+    first_words: int
+
+
+def choose_aside(corpus: Corpus, state: State | AsideRule, seed: int) -> np.ndarray:
     """Mark documents by a hash of their words, so that each keeps its side when it comes again."""
     counts = corpus.counts
     words = pd.util.hash_array(np.arange(counts.shape[1], dtype=np.uint64) + np.uint64(seed << 32))

@@ -1,7 +1,7 @@
 """All that a fit has learned, and the priors that follow from it."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -56,6 +56,13 @@ class State:
     cycles: int = 0
     history: list[tuple[int, float]] = field(default_factory=list)  # sweeps, and perplexity
     closed: list[int] = field(default_factory=list)  # topics merged away; they stay empty
+
+    @classmethod
+    def from_plain(cls, parts: dict[str, Any]) -> Self:
+        """The state from its fields as a file holds them."""
+        counts = {side: Counts(**parts[side]) for side in ("main", "aside")}
+        evidence = parts["evidence"] and Evidence(*parts["evidence"])
+        return cls(**parts | counts | {"evidence": evidence})
 
     @property
     def n_topics(self) -> int:

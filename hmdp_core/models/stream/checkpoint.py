@@ -1,0 +1,112 @@
+"""A fit's progress on disk: one file without pickles, which is replaced atomically."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ...io.archive import read_archive, write_archive
+from ..pcsvb.progress import Progress
+from ..pcsvb.state import Counts, State
+from .passes import Stage
+
+NAME, _DRAFTS = "checkpoint.npz", f".{'[0-9a-f]' * 32}.part"
+_FORMAT = "hmdp-checkpoint"
+_WORK_A_WRITE = 20  # so that checkpoints take at most a twentieth of the time
+
+
+class Checkpoint:
+    """``folder`` is the fit's own until it ends. With None, nothing is kept."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None) -> None:
+        self.folder = None if folder is None else Path(folder)
+        self._saved: dict[str, Any] = {}
+        self._due, self._made = 0.0, False
+
+    def open(self, settings: dict[str, str], seed: int) -> int:
+        """Returns the seed to use: that of the interrupted fit, if there was one."""
+        self._saved = {"format": _FORMAT, "settings": settings, "seed": seed}
+        if self.folder is None:
+            return seed
+        if self.folder.exists() and not self.folder.is_dir():
+            raise ValueError(f"{self.folder} is a file; checkpoints need a folder")
+        self._made = not self.folder.exists()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        drafts = set(self.folder.glob(_DRAFTS))
+        if foreign := sorted(set(self.folder.iterdir()) - drafts - {self.folder / NAME}):
+            raise ValueError(
+                f"{self.folder} holds {foreign[0].name}; checkpoints need a folder of their own"
+            )
+        for draft in drafts:
+            draft.unlink()
+        if (self.folder / NAME).exists():
+            self._saved = self._read(self.folder / NAME)
+            earlier = self._saved["settings"]
+            if changed := [name for name in settings if earlier.get(name) != settings[name]]:
+                raise self._refusal(f"another value of {changed[0]}")
+        return int(self._saved["seed"])
+
+    def resume(self, data: str) -> Stage | None:
+        """The stage that was reached with the documents of this digest."""
+        if self._saved.setdefault("data", data) != data:
+            raise self._refusal("other documents")
+        if (stage := self._saved.pop("stage", None)) is None:
+            self._write({})
+        return stage and _restored(stage)
+
+    def keep(self, stage: Stage) -> None:
+        """Write the stage, unless the last write was a moment ago."""
+        if time.monotonic() >= self._due:
+            self._write({"stage": _described(stage)})
+
+    def remove(self) -> None:
+        if self.folder is not None:
+            (self.folder / NAME).unlink(missing_ok=True)
+            with suppress(OSError):
+                self.folder.rmdir()
+
+    def abandon(self) -> None:
+        """After an error, leave no empty folder behind."""
+        if self.folder is not None and self._made:
+            with suppress(OSError):
+                self.folder.rmdir()
+
+    def _write(self, more: dict[str, Any]) -> None:
+        if self.folder is not None:
+            start = time.monotonic()
+            write_archive(self.folder / NAME, self._saved | more)
+            self._due = time.monotonic() + _WORK_A_WRITE * (time.monotonic() - start)
+
+    def _read(self, path: Path) -> dict[str, Any]:
+        with suppress(ValueError):
+            if isinstance(tree := read_archive(path), dict) and tree.get("format") == _FORMAT:
+                return tree
+        raise ValueError(f"{path} is damaged, or is not a checkpoint; delete it to start afresh")
+
+    def _refusal(self, other: str) -> ValueError:
+        return ValueError(
+            f"the checkpoint in {self.folder} is of a fit with {other}; go on with that fit, or "
+            "delete the folder to start afresh"
+        )
+
+
+def _described(stage: Stage) -> dict[str, Any]:
+    def plain(state: State) -> dict[str, Any]:
+        return vars(state) | {"main": vars(state.main), "aside": vars(state.aside)}
+
+    best = stage.progress._best
+    return vars(stage) | {
+        "state": plain(stage.state),
+        "progress": vars(stage.progress) | {"state": None, "_best": best and plain(best)},
+        "by_fold": [vars(counts) for counts in stage.by_fold],
+    }
+
+
+def _restored(tree: dict[str, Any]) -> Stage:
+    state, watched = State.from_plain(tree["state"]), tree["progress"]
+    progress = Progress(state, watched["tol"])
+    best = watched["_best"] and State.from_plain(watched["_best"])
+    vars(progress).update(watched, state=state, _best=best, steps=tuple(watched["steps"]))
+    by_fold = [Counts(**counts) for counts in tree["by_fold"]]
+    return Stage(**tree | {"state": state, "progress": progress, "by_fold": by_fold})

@@ -1,0 +1,171 @@
+"""From pieces of a table to a fitted model."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from copy import copy
+from hashlib import sha256
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from tqdm import tqdm
+
+from ...contexts import Context
+from ...contexts.sampling import columns_of
+from ...kernels.threads import threads
+from ...text import Counted, vectorizers
+from ..forest import Forest
+from ..pcsvb.aside import AsideRule, Examination, aside_share
+from ..pcsvb.batch import Corpus
+from ..pcsvb.state import Counts, State
+from ..pcsvb.training import Trainer, initial_state
+from . import folds, vocabulary
+from .checkpoint import Checkpoint
+from .mapping import Items
+from .passes import START_SWEEPS, Passes, Stage, stage_shares
+from .source import Stream
+from .summary import joined_sums, sums_of
+from .survey import read_piece, survey
+
+if TYPE_CHECKING:
+    from ..hmdp import HMDP
+
+SAMPLE_TOKENS = 500_000
+_FEWEST_DOCUMENTS = 200  # in the sample and set aside, however long they are
+
+
+class StreamFit:
+    """The model changes only once the fit is done."""
+
+    def __init__(self, model: "HMDP", checkpoint: Checkpoint, sample_tokens: int) -> None:
+        self.model, self.checkpoint, self.sample_tokens = model, checkpoint, sample_tokens
+
+    def run(self, stream: Stream, text: str, client: Any) -> None:
+        """The checkpoint stays, for the caller to remove."""
+        model, reader = self.model, self.model._asked_reader()
+        vocabulary.check_reader(reader, model.min_df)
+        with ExitStack() as stack:
+            stack.callback(self.checkpoint.abandon)
+            self.seed = self.checkpoint.open(self._settings(), model._new_seed())
+            self.bar = stack.enter_context(self._progress_bar())
+            pieces = stream.pieces(client, stack, self.checkpoint.folder)
+            read = pieces.map(read_piece, text, columns_of(model.contexts), reader)
+            found = survey(read, model.contexts, self.seed)
+            contexts = found.fitted(model.contexts, self.seed)
+            reader, words = vocabulary.learn_vocabulary(read, reader, model.min_df, found.n_rows)
+            n_duplicates, forest = (
+                vocabulary.count_duplicates(read),
+                model._checked_forest(contexts, len(words)),
+            )
+            rows = read.map(folds.rows_of, reader, words.tolist(), contexts, forest, self.seed)
+            sizes = rows.total(folds.sizes_of, folds.summed_sizes)
+            read.release()
+            if not sizes.n_documents:
+                raise ValueError("no word is left in the documents; check stop_words and min_df")
+            stage = self.checkpoint.resume(_digest([sizes.digest, words.tolist()]))
+            if sizes.word_totals.sum() <= self.sample_tokens and found.n_rows == len(found.sample):
+                counted = Counted(_gathered([rows]).counts, words, n_duplicates, reader)
+                stack.close()
+                model._fit_counted(counted, found.metadata(), self.seed)
+                return
+            self._fit(rows, sizes, stage, contexts, forest, words)
+            model.n_duplicates_, model._reader = n_duplicates, reader
+            model._word_totals = sizes.word_totals
+
+    def _fit(
+        self,
+        rows: Items,
+        sizes: folds.Sizes,
+        stage: Stage | None,
+        contexts: dict[str, Context],
+        forest: Forest,
+        words: np.ndarray,
+    ) -> None:
+        model, n_tokens = self.model, float(sizes.word_totals.sum())
+        fewest = _FEWEST_DOCUMENTS / sizes.n_documents
+        share = min(aside_share(sizes.n_documents), max(SAMPLE_TOKENS / n_tokens, fewest))
+        state = initial_state(
+            len(words), model.n_topics, forest, np.array(list(model._belief().values())),
+            held_out=True, share=share if fewest < 4 else 0,
+        )  # fmt: skip
+        rule = AsideRule(state.aside_share, state.first_words)
+        dealt = rows.split(folds.dealt, folds.N_FOLDS + 2, rule, self.seed)
+        training, aside = dealt[: folds.N_FOLDS], _gathered([dealt[folds.N_FOLDS]])
+        rows.release()
+        with threads(model.n_jobs) as threaded:
+
+            def trainer(state: State) -> Trainer:
+                random = model.init == "random"
+                return Trainer(
+                    state, forest, self.seed, random, threaded, merging=model.merge_topics
+                )
+
+            if stage is None:
+                sample = _gathered(training, max(self.sample_tokens / n_tokens, fewest))
+                trainer(state).fit(folds.corpus_of([sample, aside]), "auto", START_SWEEPS, 0)
+                state.aside = Counts.zeros(len(words), model.n_topics, forest)
+                stage = Stage.after(state, 0, model.tol)
+                del sample
+            del state
+            rng, known = (
+                np.random.default_rng(self.seed),
+                sizes.word_totals > aside.counts.sum(axis=0),
+            )
+            exam = Examination(aside.rows(rng.permutation(len(aside.nodes))), forest, known, rng)
+            shares = stage_shares(n_tokens, self.sample_tokens)
+            passes = Passes(training, forest, exam, n_tokens, shares, int(model.max_iter), trainer)
+            stage = passes.run(stage, self._after_round)
+            state, outcome = stage.state, (stage.sweeps, stage.progress.converged)
+            del stage
+            trainer(state)._add_aside(aside)
+        summary = None
+        if contexts:
+            fitted = copy(model)
+            fitted._state = state
+            scores = fitted._scores()
+            sums = [part.total(sums_of, joined_sums, scores, forest.n_nodes) for part in dealt]
+            summary = joined_sums(sums).discreet()._asdict()
+        (model.n_iter_, model.converged_), model._summary = outcome, summary
+        model._adopt(state, contexts, words, self.seed, forest)
+
+    def _after_round(self, stage: Stage) -> None:
+        self.checkpoint.keep(stage)
+        self.bar.set_postfix(stage=stage.number + 1, refresh=False)
+        self.bar.update()
+
+    @contextmanager
+    def _progress_bar(self) -> Iterator[tqdm]:
+        verbose = self.model.verbose
+        hidden, delay = verbose is not None and not verbose, 0 if verbose else 5
+        with tqdm(desc="HMDP", unit=" rounds", disable=hidden, delay=delay) as bar:
+            yield bar
+
+    def _settings(self) -> dict[str, str]:
+        """A digest of all that decides the model, apart from the documents."""
+        from ... import __version__
+
+        model = self.model
+        params = model.get_params(deep=False) | {
+            "contexts": [(type(one).__name__, one.saved_params()) for one in model.contexts],
+            "context_prior": model._belief(),
+            "stop_words": sorted(model._asked_reader().stop_words),
+            "vectorizer": vectorizers.describe(model.vectorizer, np.empty(0)),
+            "random_state": model.random_state
+            if isinstance(model.random_state, Integral)
+            else None,
+            "sample_tokens": self.sample_tokens,
+            "the package's version": __version__,
+        }
+        return {name: _digest(params[name]) for name in params if name not in ("n_jobs", "verbose")}
+
+
+def _digest(value: Any) -> str:
+    return sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _gathered(sets: list[Items], share: float = 1.0) -> Corpus:
+    """These counts come to this process."""
+    return folds.corpus_of(
+        folds.chained([one.total(folds.listed, folds.chained, share) for one in sets])
+    )
