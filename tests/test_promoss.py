@@ -52,7 +52,7 @@ def test_groups_have_just_their_given_parents(tmp_path):
         (CORPUS | {"meta": "1,2\n1,5,2,5\n1,2"}, "G(2)", "line 2: .* is not latitude,longitude"),
         (CORPUS | {"meta": "1\n1414776600000\n1"}, "T(L2)", "line 2: .* Unix time in seconds"),
         (CORPUS | {"corpus": "\n"}, ALL, "corpus.txt is empty"),
-        ({"corpus": "flu"}, "N", "meta.txt cannot be read"),
+        ({"corpus": "flu"}, "N", "meta.txt does not exist"),
         (TEXTS | {"texts": "0,1 a\n0 b\n"}, None, "texts.txt, line 2: .* begin with g0,g1"),
         (TEXTS | {"texts": "0,1 a\n\n0,7 b\n"}, None, "texts.txt, line 3: '7' is not a group"),
         (TEXTS | {"groups": "0 0 1\n0 1\n"}, None, "groups.txt, line 2"),

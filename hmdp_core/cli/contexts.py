@@ -4,7 +4,6 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 import pandas as pd
 
@@ -12,6 +11,7 @@ from ..checks import refuse_rows
 from ..contexts import Category, Context, Cycle, Network, Ordinal, Place, Timeline
 from ..contexts.columns import level_name
 from ..io import cells
+from ..io.cells.dates import zone_named
 from ..io.reading import read_table
 
 PERIODS = ("day", "week", "month", "year")
@@ -34,10 +34,8 @@ def columns_of(contexts: Sequence[Any]) -> list[str]:
 
 
 def check_zone(zone: str | None) -> None:
-    try:
-        ZoneInfo("UTC" if zone is None else zone)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"--timezone takes a zone such as Europe/Berlin, not {zone!r}") from None
+    if zone is not None:
+        zone_named(zone, "--timezone")
 
 
 def contexts_from(options: dict[str, Any]) -> list[Context]:

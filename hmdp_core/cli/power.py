@@ -80,7 +80,9 @@ def power(
     options: dict = {name: value for name, value in given.items() if value is not None}
     options |= {"quota": quota, "strict": not at_least}
     with plain_errors():
-        voters = read_table(file, [weight], encoding=encoding, sheet=sheet, decimal=decimal)
+        voters = read_table(
+            file, [weight], encoding=encoding, sheet=sheet, decimal=decimal, keep_empty=False
+        )
         target, weights = _target(file, out, overwrite), weights_in(voters, weight)
         if needed is not None:
             options["needed"] = needed_in(voters, needed)

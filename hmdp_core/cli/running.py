@@ -35,7 +35,10 @@ def fit(options: Options) -> None:
         source, contexts = _read_folder(options, reading, options["timezone"])
     else:
         if reading.text is None:
-            raise ValueError(f"say which column of {file} holds the documents (option --text)")
+            hint = "; for promoss files, give their folder" * (file.suffix == ".txt")
+            raise ValueError(
+                f"say which column of {file} holds the documents (option --text){hint}"
+            )
         linked = [name for one in links for name in one if isinstance(name, str)]
         table = reading.table(file, [*parsing.columns_of(contexts), *linked])
         contexts += [parsing.network_from(one, table, reading.encoding) for one in links]

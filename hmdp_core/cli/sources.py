@@ -47,13 +47,10 @@ class Reading:
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"--decimal takes '.' or ',', not {self.decimal!r}")
         wanted = [name for name in (self.text, *columns, self.id) if name is not None]
-        table = read_table(
+        return read_table(
             file, list(dict.fromkeys(wanted)), optional=optional, encoding=self.encoding,
-            sheet=self.sheet, decimal=self.decimal, day_first=self.day_first,
+            sheet=self.sheet, decimal=self.decimal, day_first=self.day_first, keep_empty=True,
         )  # fmt: skip
-        if table.shape[1] == 1:  # then a blank row is an empty document
-            table = table.reindex(range(table.index[0], table.index[-1] + 1))
-        return table
 
 
 def from_table(
@@ -67,8 +64,9 @@ def from_table(
         if isinstance(context, Place):
             coordinates(metadata, context.latitude, context.longitude)
     source = Source(file.name, _documents(table[reading.text]), metadata)
-    if blank := table.index[-1] - table.index[0] + 1 - len(table):
+    if blank := table.index[-1] - table.attrs["first_row"] + 1 - len(table):
         source.notes.append(f"Skipped {counted(blank, 'row')} with nothing in any column.")
+        source.ids = table.index.to_series(name="row")  # positions no longer match the file
     for name in metadata.columns[metadata.isna().all()]:
         source.notes.append(f"The column {name!r} has no value in any row.")
     if reading.id is not None:
@@ -138,12 +136,14 @@ def _read_for(context: Any, column: pd.Series) -> pd.Series:
         numeric = context.numeric_ if hasattr(context, "numeric_") else _is_numeric(column)
         return cells.numbers(column) if numeric else _times(column)
     if isinstance(context, Place):
-        return cells.numbers(column)
+        return cells.degrees(column)
     if isinstance(context, Ordinal) and not _has_order(context, column):
         fix = f"give the order of text as --levels '{column.name}=LOWEST,...,HIGHEST'"
         problem = "is not a number" + f"; {fix}" * (not hasattr(context, "levels_"))
         return pd.Series(as_numbers(column, problem), column.index)
     as_levels(column)
+    if isinstance(context, Ordinal) and context.levels is not None and "NA" not in context.levels:
+        return column.mask(cells.text(column) == "NA")  # as R writes a missing answer
     return column
 
 

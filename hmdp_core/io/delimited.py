@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,6 +107,22 @@ def _consists_of(data: bytes, quoted_cell: str, separator: str) -> bool:
     return bool(pc.match_substring_regex(_as_one_cell(data), table)[0].as_py())
 
 
+def last_cell(start: bytes, wanted: Sequence[str] = ()) -> str:
+    r"""The row and column in which the start of a file breaks off.
+
+    >>> last_cell(b'text,town\n"two\nlines",K')
+    "row 2, column 'town'"
+    """
+    start += b"?"  # so that the last cell exists, even if nothing of it was read
+    separator, quoted, header = find_dialect(start, wanted)
+    rows = enumerate(_rows(start, separator, quoted=quoted), 1)
+    head = list(islice(rows, header + 1))
+    number, cells = deque(chain(head, rows), maxlen=1).pop()
+    names = head[-1][1] if number > len(head) else []
+    name = names[len(cells) - 1].strip() if len(cells) <= len(names) else ""
+    return f"row {number}" + f", column {name!r}" * bool(name)
+
+
 def _batches(data: bytes, dialect: Dialect, source: str) -> Iterator[pa.Array]:
     """The rows from the header on, as lists of cells."""
     reader = _rows(data, dialect.separator, quoted=dialect.quoted, strict=True)
@@ -126,12 +143,13 @@ def _batches(data: bytes, dialect: Dialect, source: str) -> Iterator[pa.Array]:
 
 
 def read_cells(data: bytes, dialect: Dialect, source: str) -> pd.DataFrame:
-    r"""The header and the rows below it that are not empty, by their row number.
+    r"""The header and the rows below it, by their row number.
 
     >>> read_cells(b"a,b\n\n1,\n", Dialect(",", True, 0), "file")
-       0    1
-    1  a    b
-    3  1  NaN
+         0    1
+    1    a    b
+    2  NaN  NaN
+    3    1  NaN
     """
     # Arrow is several times as fast, but it passes over stray quotes and takes only even rows.
     if not dialect.quoted or _consists_of(data, '"(?:[^"]|"")*"', dialect.separator):
@@ -161,8 +179,7 @@ def _read_even_rows(data: bytes, dialect: Dialect) -> pd.DataFrame:
     trimmed = (pd.Series(pc.utf8_trim_whitespace(cells), dtype="str") for cells in table.columns)
     frame = pd.concat([cells.mask(cells == "") for cells in trimmed], axis=1)
     frame.index += dialect.header + 1
-    empty = frame.isna().all(axis="columns")
-    return frame[~empty] if empty.any() else frame
+    return frame
 
 
 def _read_any_rows(data: bytes, dialect: Dialect, source: str) -> pd.DataFrame:
@@ -176,6 +193,7 @@ def _read_any_rows(data: bytes, dialect: Dialect, source: str) -> pd.DataFrame:
     kept = np.flatnonzero(filled_before[starts + widths] > filled_before[starts])
     if not len(kept):
         return pd.DataFrame()
+    every_row = pd.RangeIndex(len(widths)) + dialect.header + 1
     starts, widths, numbers = starts[kept], widths[kept], kept + dialect.header + 1
     named = 1 + np.flatnonzero(filled[starts[0] : starts[0] + widths[0]])[-1]
     # All rows may end with more or fewer separators than the header. If only some do, a stray
@@ -194,4 +212,4 @@ def _read_any_rows(data: bytes, dialect: Dialect, source: str) -> pd.DataFrame:
         )
     places = (starts + place for place in range(widths.min()))
     columns = [pd.array(cells.take(pa.array(at, mask=~filled[at])), "str") for at in places]
-    return pd.DataFrame(dict(enumerate(columns)), index=numbers, copy=False)
+    return pd.DataFrame(dict(enumerate(columns)), index=numbers, copy=False).reindex(every_row)

@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import zlib
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from os import PathLike
@@ -10,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from .errors import file_errors
 
 _NAME = rb'(?:"(?:[^"]|"")+"|[^\s".,()]+)'
 _TABLE = rb"(?:%s\.)?(%s)" % (_NAME, _NAME)
@@ -132,11 +133,6 @@ def read_dump(
     path = Path(path)
     if path.is_dir():
         raise ValueError(f"{path} is a folder: if it is a directory-format dump, {_CONVERT}")
-    try:
-        with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-            return _tables(enumerate(stream, 1), wanted, path.name)
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"{path.name} is truncated or damaged: {error}") from None
-    except OSError as error:
-        raise ValueError(f"{path} cannot be read: {error.strerror}") from None
+    with file_errors(path), path.open("rb") as file:
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        return _tables(enumerate(stream, 1), wanted, path.name)

@@ -14,12 +14,14 @@ import pandas as pd
 
 from .cells.strings import value_text
 from .decoding import to_utf8
+from .errors import file_errors, option
 
 _KINDS = {"G": "place", "T": "time", "O": "ordinal", "N": "nominal"}
 _TIME_PARTS = {"L": "line", "Y": "year", "M": "month", "W": "week", "D": "day"}
 _EXAMPLE = "such as 'G(1000);T(L1000,Y100,M10,W20,D10);O;N'"
 _FIELD = re.compile(r"([GO])(?:\((\d+)\))?|(N)|(T)(?:\(([LYMWD]\d*(?:,[LYMWD]\d*)*)\))?", re.ASCII)
 _LATEST = 1e11  # seconds; a larger number is in another unit
+_YEAR_OR_DATE = r"(?:1[5-9]|20)\d\d(?:(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])?)?"
 
 
 class Field(NamedTuple):
@@ -69,7 +71,7 @@ def read_folder(
     if (folder / "corpus.txt").exists():
         raise ValueError(
             f"{folder / 'meta.txt'} needs a description of its values, {_EXAMPLE} "
-            "(option --meta-params; meta_params= in Python)"
+            f"{option('meta_params')}"
         )
     raise ValueError(
         f"{folder} is a folder with neither corpus.txt and meta.txt, nor texts.txt and "
@@ -105,10 +107,8 @@ def parse_description(description: str) -> list[list[Field]]:
 
 def _lines(path: Path, encoding: str | None) -> pd.Series:
     """The lines by their number, without spaces around them."""
-    try:
+    with file_errors(path):
         text = to_utf8(path.read_bytes(), encoding, str(path)).decode()
-    except OSError as error:
-        raise ValueError(f"{path} cannot be read: {error.strerror}") from None
     if not text.strip():
         raise ValueError(f"{path} is empty")
     end = "\n" if "\n" in text else "\r"  # splitlines would also cut at marks inside a document
@@ -174,6 +174,8 @@ def _columns(kind: str, values: pd.Series) -> list[pd.Series]:
             _numbers(latitude, "a latitude, which comes first", -90, 90),
             _numbers(longitude, "a longitude in degrees", -180, 360),
         ]
+    if values.dropna().str.fullmatch(_YEAR_OR_DATE).all():  # as seconds, all would lie in 1970
+        _refuse(values, values.notna(), "is a year or a date, not a Unix time; describe it as O")
     seconds = _numbers(values, "a Unix time in seconds", -_LATEST, _LATEST)
     return [pd.to_datetime((seconds * 1e6).round().astype("Int64"), unit="us", utc=True)]
 

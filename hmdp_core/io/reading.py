@@ -4,9 +4,9 @@ import gzip
 import io
 import json
 import re
-import zlib
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,8 @@ import pyarrow as pa
 from . import delimited
 from .cells import numbers
 from .cells.strings import as_str
-from .decoding import to_utf8
+from .decoding import last_line, to_utf8
+from .errors import file_errors
 from .header import count_named, looks_like_data, name_columns
 from .workbooks import read_sheet
 
@@ -38,6 +39,7 @@ def read_table(
     sheet: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    keep_empty: bool | None = None,
 ) -> pd.DataFrame:
     r"""Read CSV, TSV, Excel, OpenDocument, Parquet or JSON lines, gzipped or not.
 
@@ -55,13 +57,17 @@ def read_table(
     decimal, day_first
         The decimal mark and the order of dates. They stay with the table, for ``cells`` and the
         contexts, and are needed only where a column leaves them open.
+    keep_empty
+        Whether a single column keeps its empty rows, which may be empty documents. By default it
+        does, unless ``optional`` columns show that the rows are records. Among several columns, a
+        row with nothing in it is always left out.
 
     Returns
     -------
     DataFrame
         Cells of CSV and TSV are text, and the other formats keep their types. An empty cell is
-        missing, and an empty row is left out. The index is the row number that a spreadsheet
-        shows, and ``attrs["source"]`` names the file for error messages.
+        missing. The index is the row number that a spreadsheet shows, ``attrs["first_row"]`` is
+        the one below the header, and ``attrs["source"]`` names the file for error messages.
 
     Examples
     --------
@@ -73,18 +79,22 @@ def read_table(
     """
     source, wanted = str(path), [*columns, *optional]
     data = _load(Path(path))
-    point_is_decimal = True
+    point_is_decimal, first_row, cells = True, 1, None
     if data.startswith(_PARQUET):
         table = _read_parquet(data, source)
     elif data.startswith(_WORKBOOKS):
         cells, source = read_sheet(data, sheet, columns, wanted, source)
-        table, point_is_decimal, sheet = _below_header(cells, columns, wanted, source), False, None
-    elif _JSON.match(data := to_utf8(data, encoding, source)):
+        point_is_decimal, sheet = False, None
+    elif _JSON.match(data := to_utf8(data, encoding, source, partial(_place_after, wanted))):
         table = _read_json(data, source)
     else:
         dialect = delimited.find_dialect(data, wanted)
-        table = _below_header(delimited.read_cells(data, dialect, source), columns, wanted, source)
+        cells = delimited.read_cells(data, dialect, source)
         point_is_decimal = dialect.separator in (",", delimited.ONE_COLUMN)
+    if cells is not None:
+        table, first_row = _below_header(cells, columns, wanted, source)
+        if table.shape[1] == 1 and (not optional if keep_empty is None else keep_empty):
+            table = table.reindex(range(first_row, cells.index[-1] + 1))
     if sheet is not None:
         raise ValueError(f"{source} is not a workbook, so it has no sheet {sheet!r}")
     table.columns = pd.Index(name_columns([*map(str, table.columns)], columns, optional, source))
@@ -95,6 +105,7 @@ def read_table(
             table[name] = as_str(table[name])
     table.attrs = {
         "source": source,
+        "first_row": first_row,
         "point_is_decimal": point_is_decimal,
         "decimal": decimal,
         "day_first": day_first,
@@ -105,21 +116,20 @@ def read_table(
 def _load(path: Path) -> bytes:
     if path.is_dir():
         raise ValueError(f"{path} is a folder; give a file in it")
-    try:
+    with file_errors(path):
         data = path.read_bytes()
         return gzip.decompress(data) if data.startswith(_GZIP) else data
-    except FileNotFoundError:
-        raise ValueError(f"{path} does not exist") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"{path} is a damaged gzip file: {error}") from None
-    except OSError as error:
-        raise ValueError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def _place_after(wanted: Sequence[str], start: bytes) -> str:
+    return last_line(start) if _JSON.match(start) else delimited.last_cell(start, wanted)
 
 
 def _below_header(
     cells: pd.DataFrame, columns: Sequence[str], wanted: Sequence[str], source: str
-) -> pd.DataFrame:
-    """The table whose names are the first row of ``cells``."""
+) -> tuple[pd.DataFrame, int]:
+    """The filled rows of ``cells``, named by the first, and the number of the row below that."""
+    cells = cells.dropna(how="all")
     if cells.empty:
         raise ValueError(f"{source} is empty")
     cells = cells.dropna(axis="columns", how="all")
@@ -131,7 +141,8 @@ def _below_header(
     _refuse_second_header(header.dropna(), table, source)
     _refuse_totals(table, source)
     unnamed = pd.Series([f"column {place + 1}" for place in cells.columns.to_numpy()], header.index)
-    return table.set_axis(header.astype("str").fillna(unnamed).tolist(), axis="columns")
+    names = header.astype("str").fillna(unnamed).tolist()
+    return table.set_axis(names, axis="columns"), int(cells.index[0]) + 1
 
 
 def _refuse_second_header(header: pd.Series, table: pd.DataFrame, source: str) -> None:

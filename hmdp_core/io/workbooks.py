@@ -8,11 +8,13 @@ import pandas as pd
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
+    CellError,
     MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 
+from .errors import option
 from .header import HEAD_ROWS, count_named, find_header, suggest
 
 _EXACT_INTEGERS = 2**53
@@ -21,7 +23,7 @@ _EXACT_INTEGERS = 2**53
 def read_sheet(
     data: bytes, sheet: str | None, columns: Sequence[str], wanted: Sequence[str], source: str
 ) -> tuple[pd.DataFrame, str]:
-    """The header and the rows below it that are not empty, and the name of where they stand.
+    """The header and the rows below it, and the name of where they stand.
 
     Without ``sheet``, only one of the visible sheets may have the ``columns``.
 
@@ -49,7 +51,7 @@ def read_sheet(
     best = [name for name in sheets if named[name] == max(named.values())]
     if len(best) > 1:
         lacking = f", none with the columns {list(columns)}" * (named[best[0]] < len({*columns}))
-        raise ValueError(f"{source} has the sheets {best}{lacking}; choose one (option --sheet)")
+        raise ValueError(f"{source} has the sheets {best}{lacking}; choose one {option('sheet')}")
     rows, header = sheets[best[0]], headers[best[0]]
     cells = pd.DataFrame(
         [[*map(_tidy, row)] for row in rows[header:]],
@@ -58,7 +60,7 @@ def read_sheet(
     )
     if len(book.sheet_names) > 1:
         source = f"{source}, sheet {best[0]!r}"
-    return cells.dropna(how="all"), source
+    return cells, source
 
 
 def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
@@ -68,7 +70,7 @@ def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
         merged = sheet.merged_cell_ranges or []
     except MergedCellsNotSupported:  # in OpenDocument
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-    rows = sheet.to_python(skip_empty_area=False)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, right) in merged:
         for row in rows[top + 1 : bottom + 1]:
             if left == right < len(row) and any(cell != "" for cell in row):
@@ -77,6 +79,8 @@ def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
 
 
 def _tidy(cell: Any) -> Any:
+    if isinstance(cell, CellError):
+        return cell.value  # such as #DIV/0!, which is what the sheet saved as CSV holds
     if isinstance(cell, str):
         return cell.strip() or None
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < _EXACT_INTEGERS:

@@ -13,6 +13,8 @@ from .charts import clusters_of
 from .results import Results
 from .typical import shortened
 
+_CELL_ERRORS = ["#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"]
+
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     """
@@ -45,6 +47,12 @@ def cautions(results: Results) -> list[str]:
     size = len(results.has_words)
     if results.n_empty > size / 2:
         found.append("Most documents are empty. Is this the right column, in the right language?")
+    documents = results.source.documents
+    if documents.dtype != object and len(lost := documents[documents.isin(_CELL_ERRORS)]):
+        found.append(
+            f"A spreadsheet's error stands in place of {counted(len(lost), 'text')}, such as "
+            f"{lost.iloc[0]} in {results.source.unit or 'row'} {lost.index[0]}."
+        )
     if results.n_duplicates > size / 5:
         found.append("Duplicates count as documents of their own, so the intervals are too narrow.")
     if not results.applied and size - results.n_empty < model.n_topics:

@@ -71,7 +71,7 @@ def _describe(results: Results, rows: np.ndarray) -> list[tuple[str, list[str]]]
     source = results.source
     table = source.metadata.iloc[rows]
     columns = [(name, table[name].tolist()) for name in table.columns]
-    if source.ids is not None:
+    if source.ids is not None and not source.ids.equals(source.documents.index.to_series()):
         columns.append((str(source.ids.name), source.ids.iloc[rows].tolist()))
     found = table.index if source.unit else rows
     described = []

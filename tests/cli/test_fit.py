@@ -72,7 +72,7 @@ def test_every_format_gives_the_same_tables(save):
         ("--place lon,lat", "posts.csv, row 42, column 'lon'"),
         ("--place lat", "--place takes two columns"),
         ("--cycle time", "--cycle takes COLUMN:PERIOD"),
-        ("--cycle time:week --timezone Berlin", "--timezone takes a zone"),
+        ("--cycle time:week --timezone Berlin", "--timezone must name a zone"),
         ("--ordinal rank", "'low' is not a number; give the order of text as --levels"),
         ("--ordinal rank --levels rank=low,top", "row 42, column 'rank': 'high' is not among"),
         ("--levels rank=low,high", "for a column given to --ordinal"),

@@ -79,5 +79,5 @@ def test_a_cut_anywhere_in_the_data_is_noticed(tmp_path):
 def test_a_folder_or_a_missing_file_is_refused(tmp_path):
     with pytest.raises(ValueError, match="directory-format"):
         read_dump(tmp_path, WANTED)
-    with pytest.raises(ValueError, match="cannot be read"):
+    with pytest.raises(ValueError, match="missing does not exist"):
         read_dump(tmp_path / "missing", WANTED)

@@ -120,7 +120,7 @@ def test_stray_quotes_between_tabs_do_not_swallow_rows(read):
 
 
 def test_an_encoding_is_given_and_never_guessed(read):
-    with pytest.raises(ValueError, match=r"f, line 300002: .*cp1252.*--encoding"):
+    with pytest.raises(ValueError, match=r"f, row 300002, column 'name': .*cp1252.*--encoding"):
         read(b"name,weight\r\n" + b"Ann,1\r\n" * 300_000 + b"Zo\xeb,3\r\n")
     for encoding in ("cp1252", "latin-1", "utf-16-le"):
         assert read(VOTERS.encode(encoding), encoding=encoding)["name"][2] == "Zoë"
@@ -199,7 +199,7 @@ def test_a_merged_cell_holds_for_all_its_rows(read):
 def test_a_sheet_is_asked_for_if_several_fit(read):
     content = workbook(May=[["a"], [1]], June=[["a"], [2]])
     assert rows(read(content, "a", sheet="June")) == {2: [2]}
-    with pytest.raises(ValueError, match=r"\['May', 'June'\]; choose one \(option --sheet\)"):
+    with pytest.raises(ValueError, match=r"\['May', 'June'\]; choose one .*--sheet; sheet="):
         read(content, "a")
     with pytest.raises(ValueError, match="did you mean 'June'"):
         read(content, sheet="Jun")
@@ -243,3 +243,39 @@ def test_contexts_take_a_table_as_it_was_read(read):
 def test_the_reader_imports_no_compiler():
     code = "import sys, hmdp_core.io.reading; sys.exit(bool({'numba', 'sklearn'} & {*sys.modules}))"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("text", ["a b", "a, b", 'a "b"'])
+@pytest.mark.parametrize("empty", ['""', ""])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_one_column_keeps_its_empty_rows(read, text, empty, end):
+    content = end.join(["text", empty, text, empty, ""])
+    assert rows(read(content, "text")) == {2: [None], 3: [text], 4: [None]}
+    assert rows(read(content, "text", keep_empty=False)) == {3: [text]}
+    assert rows(read(content, "text", optional=["time"])) == {3: [text]}
+
+
+def test_one_column_of_a_workbook_keeps_its_empty_rows(read):
+    assert rows(read(workbook(one=[["text"], [], ["a"]]), "text")) == {2: [None], 3: ["a"]}
+
+
+def test_an_error_cell_is_read_as_in_csv(read):
+    for content in (workbook(one=[["w"], [1], ["#N/A"], ["#DIV/0!"]]), "w\n1\n#N/A\n#DIV/0!\n"):
+        with pytest.raises(ValueError, match="f, row 4, column 'w': '#DIV/0!' is not a number$"):
+            cells.numbers(read(content, "w")["w"])
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [
+        ('text;town\r\n"two\nlines";Bonn\r\nthree;Köln\r\n', "row 3, column 'town'"),
+        ('Title\ntext,town\n"a\nb, é",Bonn\n', "row 3, column 'text'"),
+        ("text\nété\n", "row 2, column 'text'"),
+        ("text,Größe\na,1\n", "row 1"),
+        ("é", "row 1"),
+        ('{"text": "a"}\n{"text": "é"}\n', "line 2"),
+    ],
+)
+def test_text_from_windows_is_refused_at_its_cell(read, content, place):
+    with pytest.raises(ValueError, match=f"^f, {place}: .*cp1252.*--encoding; encoding= in Python"):
+        read(content.encode("cp1252"), "text")

@@ -5,7 +5,16 @@ raises a ValueError that names the row.
 """
 
 from .dates import Times, clocks_and_instants, times
-from .decimals import exact_numbers, is_number, numbers
+from .decimals import degrees, exact_numbers, is_number, numbers
 from .strings import text
 
-__all__ = ["Times", "clocks_and_instants", "exact_numbers", "is_number", "numbers", "text", "times"]
+__all__ = [
+    "Times",
+    "clocks_and_instants",
+    "degrees",
+    "exact_numbers",
+    "is_number",
+    "numbers",
+    "text",
+    "times",
+]

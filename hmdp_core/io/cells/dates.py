@@ -42,14 +42,25 @@ def times(column: pd.Series, day_first: bool | None = None, tz: str | None = Non
     clock, instant, has_offset = clocks_and_instants(column, day_first)
     if tz is None:
         return like(column, instant.tz_localize("UTC") if has_offset.any() else instant)
-    try:
-        zone = ZoneInfo(str(tz))
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"tz must name a zone such as 'Europe/Berlin', not {tz!r}") from None
+    zone = zone_named(tz)
     local = clock.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
     problem = f"is skipped or repeated when the clocks change in {tz}; add its offset from UTC"
     refuse_rows(column, ~np.isnat(clock) & np.isnat(local.tz_convert(None)) & ~has_offset, problem)
     return like(column, local.where(~has_offset, instant.tz_localize("UTC").tz_convert(zone)))
+
+
+def zone_named(name: str, argument: str = "tz") -> ZoneInfo:
+    """The time zone, or an error that names the argument.
+
+    >>> zone_named("Europe/Berlin").key
+    'Europe/Berlin'
+    """
+    try:
+        return ZoneInfo(str(name))
+    except (KeyError, ValueError, OSError):
+        raise ValueError(
+            f"{argument} must name a zone such as 'Europe/Berlin', not {name!r}"
+        ) from None
 
 
 def clocks_and_instants(column: pd.Series, day_first: bool | None = None) -> Times:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...checks import one_of, refuse_rows
+from ..errors import option
 from .strings import like, value_text
 
 _GROUPING = {".": ",", ",": "."}  # by decimal mark
@@ -54,7 +55,7 @@ def _decimal_mark(column: pd.Series, spelt: pd.Series, problem: str) -> str:
         other = spelt[usual].iloc[0]
         refuse_rows(column, rare, f"has another decimal mark than {other!r}; use one in the column")
     if not only_point.any() and not only_comma.any():
-        fix = "give the decimal mark (option --decimal . or --decimal ,)"
+        fix = f"give the decimal mark, '.' or ',' {option('decimal')}"
         refuse_rows(column, open_cells, f"may have a decimal mark or a thousands mark; {fix}")
     return "," if only_comma.any() else "."
 
@@ -103,6 +104,18 @@ def numbers(
         values = plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
     refuse_rows(column, np.isinf(values), problem)
     return like(column, values)
+
+
+def degrees(column: pd.Series) -> pd.Series:
+    """Like ``numbers``, but a lone mark is a decimal mark, as no angle runs into thousands.
+
+    >>> degrees(pd.Series(["7,456", "8"])).tolist()
+    [7.456, 8.0]
+    """
+    if pd.api.types.is_numeric_dtype(column) or column.attrs.get("decimal"):
+        return numbers(column)
+    spelt = value_text(column)
+    return numbers(column, "," if _fits(spelt, ",")[_has(spelt, ",")].any() else ".")
 
 
 def exact_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
