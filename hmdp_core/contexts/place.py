@@ -7,8 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from ..checks import refuse_rows
+from ..io import cells
 from .base import MISSING, UNSEEN, Context, cluster_count
-from .columns import as_numbers, column_of
+from .columns import column_of
 from .sphere import FisherMixture, degrees, fit_fisher_mixture, neighbours, unit_vectors
 
 _POINTS_A_REGION = 40  # a sample of this size is enough to place the regions
@@ -17,7 +18,7 @@ _POINTS_A_REGION = 40  # a sample of this size is enough to place the regions
 def coordinates(metadata: pd.DataFrame, latitude: str, longitude: str) -> np.ndarray:
     """Two checked columns of degrees, with NaN for a missing value."""
     columns = column_of(metadata, latitude), column_of(metadata, longitude)
-    lat, lon = map(as_numbers, columns)
+    lat, lon = (cells.degrees(column).to_numpy() for column in columns)
     refuse_rows(columns[0], np.abs(lat) > 90, "is not a latitude; are the columns swapped?")
     refuse_rows(columns[1], (lon < -180) | (lon > 360), "is not a longitude in degrees")
     return np.column_stack([lat, lon])
