@@ -3,7 +3,6 @@
 import csv
 from pathlib import Path
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 import pandas as pd
 
@@ -12,6 +11,7 @@ from ..contexts import Category, Context, Cycle, Network, Ordinal, Place, Timeli
 from ..contexts.columns import level_name
 from ..contexts.sampling import columns_of
 from ..io import cells
+from ..io.cells.dates import zone_named
 from ..io.reading import read_table
 
 PERIODS = ("day", "week", "month", "year")
@@ -25,10 +25,8 @@ class Links(NamedTuple):
 
 
 def check_zone(zone: str | None) -> None:
-    try:
-        ZoneInfo("UTC" if zone is None else zone)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"--timezone takes a zone such as Europe/Berlin, not {zone!r}") from None
+    if zone is not None:
+        zone_named(zone, "--timezone")
 
 
 def contexts_from(options: dict[str, Any]) -> list[Context]:

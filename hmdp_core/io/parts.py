@@ -21,6 +21,7 @@ Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 PIECE_BYTES, PIECE_ROWS = 2**23, 2**16
 LONGEST_ROW = 2**28  # bytes; past this, a quotation mark has surely been left open
 _CHUNK, _BATCH_ROWS = 2**20, 2**8
+_FEED = b"\n"
 _NO_LEVEL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -84,12 +85,16 @@ def read_pieces(
     needed = [name for name in columns if name not in folders]
     optional = [name for name in wanted if name not in needed]
     attrs = {"decimal": decimal, "day_first": day_first}
+    first_row = None
     for table in _tables(path, needed, optional, encoding, sheet):
         table = reading._named(table, needed, optional, source, table.attrs | attrs)
         for name in folders.keys() & set(wanted) - set(table.columns):
             level = None if folders[name] == _NO_LEVEL else folders[name]
             table[name] = pd.Series(level, table.index, "str")
-        yield from in_pieces(table[[name for name in wanted if name in table]])
+        first_row = first_row or table.attrs.get("first_row", 1)
+        for piece in in_pieces(table[[name for name in wanted if name in table]]):
+            piece.attrs["first_row"], first_row = first_row, int(piece.index[-1]) + 1
+            yield piece
 
 
 def in_pieces(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -116,7 +121,7 @@ def _tables(
             yield from _parquet(file, needed, optional, source)
         else:
             chunks = chain([head], iter(partial(file.read, _CHUNK), b""))
-            text = _Text(utf8_chunks(chunks, encoding, source), source)
+            text = _Text(chunks, encoding, source)
             if not reading._JSON.match(text.data):
                 yield from _delimited(text, needed, optional)
             elif text.data.lstrip().startswith(b"["):
@@ -155,16 +160,20 @@ def _parquet(
 class _Text:
     """``data`` is the text that has been read, but not yet taken."""
 
-    def __init__(self, chunks: Iterator[bytes], source: str) -> None:
-        self.chunks, self.source = chunks, source
-        self.data, self.ended, self.rows_taken = b"", False, 0
+    def __init__(self, chunks: Iterator[bytes], encoding: str | None, source: str) -> None:
+        self.chunks, self.source = utf8_chunks(chunks, encoding, source, self._line_after), source
+        self.data, self.ended, self.rows_taken, self._lines_read = b"", False, 0, 0
         self._read_to(PIECE_BYTES)
+
+    def _line_after(self, rest: bytes) -> str:
+        return f"line {self._lines_read + rest.count(_FEED) + 1}"
 
     def _read_to(self, size: int) -> None:
         read = [self.data]
         while not self.ended and sum(map(len, read)) < size:
             read.append(next(self.chunks, b""))
             self.ended = not read[-1]
+            self._lines_read += read[-1].count(_FEED)
         self.data = b"".join(read)
 
     def take(self, row: re.Pattern[bytes], most: int = PIECE_ROWS) -> bytes:
@@ -227,21 +236,22 @@ def _delimited(text: _Text, needed: list[str], optional: list[str]) -> Iterator[
 
     def parse(data: bytes) -> pd.DataFrame:
         cells = delimited.read_cells(data, dialect, text.source)
-        return reading._below_header(cells, needed, wanted, text.source)
+        table, first = reading._below_header(cells, needed, wanted, text.source)
+        # In a single column, a blank row is an empty document.
+        return table.reindex(range(first, cells.index[-1] + 1)) if table.shape[1] == 1 else table
 
     wanted = [*needed, *optional]
     dialect, settled = delimited.find_dialect(whole_lines(), wanted), b'"' in whole_lines()
     header = text.take(_row_of(dialect), dialect.header + 1)
     above = text.rows_taken
-    yield parse(header)  # no rows, but its names are checked
-    last = above
+    names = parse(header)  # no rows, but its names are checked
+    names.attrs = {"first_row": above + 1}
+    yield names
     while text.data:
         if not settled and b'"' in (lines := whole_lines()):
             literal = delimited._quotes_are_text(header + lines, dialect.separator)
             dialect, settled = dialect._replace(quoted=not literal), True
         skipped = text.rows_taken - above
         table = _numbered(parse, header, text.take(_row_of(dialect)), skipped)
-        if table.shape[1] == 1 and len(table):  # then a blank row is an empty document
-            table, last = table.reindex(range(last + 1, table.index[-1] + 1)), table.index[-1]
         table.attrs = {"point_is_decimal": dialect.separator in (",", delimited.ONE_COLUMN)}
         yield table

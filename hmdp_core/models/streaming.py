@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from copy import copy
 from typing import Any, Self
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import whole_number
@@ -104,7 +105,7 @@ class Streaming(ContextModel):
         with new_folder(out) as draft, ExitStack() as stack:
             pieces, model = stream.pieces(client, stack), copy(self)
             model.n_jobs = self.n_jobs if pieces.local else 1
-            return pieces.total(write_topics, sum, model, text, keep, draft) or 0
+            return int(pieces.total(write_topics, np.sum, model, text, keep, draft) or 0)
 
     def _stream(
         self, source: Any, columns: list[str], reading: dict[str, Any], contexts: Any = None

@@ -60,9 +60,10 @@ class State:
     @classmethod
     def from_plain(cls, parts: dict[str, Any]) -> Self:
         """The state from its fields as a file holds them."""
-        counts = {side: Counts(**parts[side]) for side in ("main", "aside")}
-        evidence = parts["evidence"] and Evidence(*parts["evidence"])
-        return cls(**parts | counts | {"evidence": evidence})
+        counts: dict[str, Any] = {side: Counts(**parts[side]) for side in ("main", "aside")}
+        return cls(
+            **parts | counts | {"evidence": parts["evidence"] and Evidence(*parts["evidence"])}
+        )
 
     @property
     def n_topics(self) -> int:

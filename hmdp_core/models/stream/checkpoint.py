@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -109,4 +110,4 @@ def _restored(tree: dict[str, Any]) -> Stage:
     best = watched["_best"] and State.from_plain(watched["_best"])
     vars(progress).update(watched, state=state, _best=best, steps=tuple(watched["steps"]))
     by_fold = [Counts(**counts) for counts in tree["by_fold"]]
-    return Stage(**tree | {"state": state, "progress": progress, "by_fold": by_fold})
+    return replace(Stage(**tree), state=state, progress=progress, by_fold=by_fold)

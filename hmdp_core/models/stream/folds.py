@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -79,10 +79,11 @@ class Sizes(NamedTuple):
 def sizes_of(rows: Rows) -> Sizes:
     counts, digest = rows.counts, sha256(repr(rows.place).encode())
     for array in (counts.indptr, counts.indices, counts.data, rows.nodes):
-        digest.update(np.ascontiguousarray(array))
+        digest.update(array.tobytes())
     totals = np.bincount(counts.indices, counts.data, counts.shape[1])
-    return Sizes(totals, np.count_nonzero(np.diff(counts.indptr)), int(digest.hexdigest(), 16))
+    return Sizes(totals, int(np.count_nonzero(np.diff(counts.indptr))), int(digest.hexdigest(), 16))
 
 
 def summed_sizes(sizes: list[Sizes]) -> Sizes:
-    return Sizes(*map(sum, zip(*sizes, strict=True)))
+    sums: list[Any] = [*map(sum, zip(*sizes, strict=True))]
+    return Sizes(*sums)

@@ -14,6 +14,6 @@ def sums_of(rows: Rows, scores: Scores, n_nodes: int) -> Sums:
 
 def joined_sums(parts: list[Sums]) -> Sums:
     """Of the same groups in several sets of documents."""
-    total = Sums(*map(sum, zip(*parts, strict=True)))
+    total = Sums(*(np.sum(arrays, axis=0) for arrays in zip(*parts, strict=True)))
     squares = sum(p.scatter**2 + p.scored[:, None] * (p.means - total.means) ** 2 for p in parts)
     return total._replace(scatter=np.sqrt(squares))

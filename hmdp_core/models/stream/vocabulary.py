@@ -1,7 +1,7 @@
 """The words that ``Reader.learn`` would choose, from documents that are never all in memory."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ class Words(NamedTuple):
     texts: bool
 
 
-Split = Words | sparse.csr_array  # a CountVectorizer gives counts at once
+Split: TypeAlias = Words | sparse.csr_array  # a CountVectorizer gives counts at once
 
 
 def check_reader(reader: Reader, min_df: int | None) -> None:
@@ -116,7 +116,7 @@ def _collocations(read: Items, reader: Reader, least: int) -> list[phrases.Pair]
     alone: dict[str, int] = {}
     for keys, uses in tally(read, _uses, least, reader):
         alone.update(zip(keys, uses.tolist(), strict=True))
-    n_tokens, found = read.total(_n_tokens, sum, reader), []
+    n_tokens, found = read.total(_n_tokens, np.sum, reader), []
     for keys, together in tally(read, _neighbours, least, reader):
         pairs = [tuple(key.split(_BETWEEN)) for key in keys]
         first, second = (np.array([alone[pair[side]] for pair in pairs]) for side in (0, 1))
