@@ -2,10 +2,13 @@
 
 import os
 import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import typer
 
 from .. import datasets
@@ -14,13 +17,15 @@ from ..io.atomic import check_folder
 from ..io.header import suggest
 from ..models import HMDP, load
 from ..report import RESULTS, TABLES, Results, Source, facts, write_results
+from ..report.streamed import write_streamed
 from ..text import stop_words_of
 from . import contexts as parsing
+from . import streaming
 from .sources import Reading, from_folder, from_table, stop_words_in
 
 Options = dict[str, Any]
 _FOR_TABLES = "text id timeline cycle category ordinal levels place network sheet decimal".split()
-_PRIVATE = ("out", "overwrite", "title")  # these change no result
+_PRIVATE = ("out", "overwrite", "title", "scheduler")  # these change no result, or hardly
 
 
 def fit(options: Options) -> None:
@@ -31,7 +36,8 @@ def fit(options: Options) -> None:
     inputs = [file, options["stop_words"], *(one.parents for one in links)]
     _check_out(options, RESULTS, inputs)
     model = _model(options)
-    if file.is_dir():
+    parts = _parts(options, reading)
+    if file.is_dir() and not parts:
         source, contexts = _read_folder(options, reading, options["timezone"])
     else:
         if reading.text is None:
@@ -40,9 +46,12 @@ def fit(options: Options) -> None:
                 f"say which column of {file} holds the documents (option --text){hint}"
             )
         linked = [name for one in links for name in one if isinstance(name, str)]
-        table = reading.table(file, [*parsing.columns_of(contexts), *linked])
+        columns = [*parsing.columns_of(contexts), *linked]
+        table = (parts.first_table if parts else reading.table)(file, columns)
+        if parts and links:
+            table = parts.distinct(list(dict.fromkeys(linked)))
         contexts += [parsing.network_from(one, table, reading.encoding) for one in links]
-        source = from_table(file, table, reading, contexts)
+        source = parts.outline() if parts else from_table(file, table, reading, contexts)
         del table
     if options["timezone"] and not any(isinstance(context, Cycle) for context in contexts):
         source.notes.append("--timezone sets the clock of cycles, and there is none.")
@@ -50,7 +59,7 @@ def fit(options: Options) -> None:
     remembered = {
         name: getattr(reading, name) for name in ("text", "id", "day_first", "meta_params")
     }
-    _fit_and_write(model, source, remembered, options, "fit")
+    _fit_and_write(model, source, remembered, options, "fit", parts)
 
 
 def demo(options: Options) -> None:
@@ -79,6 +88,10 @@ def apply(options: Options) -> None:
     model = load(path)
     remembered = getattr(model, "reading_", None) or {}
     contexts = list(getattr(model, "contexts_", {}).values())
+    if parts := _parts(options, reading):
+        parts.notes += _read_as_fitted(file, reading, remembered, contexts, parts.first_table)[1]
+        _write_parts(model, parts, options, path.name, _command("apply", options))
+        return
     if file.is_dir():
         reading.meta_params = reading.meta_params or remembered.get("meta_params")
         source = _read_folder(options, reading, None)[0]
@@ -87,14 +100,21 @@ def apply(options: Options) -> None:
         ]:
             raise ValueError(f"{file} gives no {lacking[0]!r}, which the model needs")
     else:
-        source = _read_as_fitted(file, reading, remembered, contexts)
+        table, notes = _read_as_fitted(file, reading, remembered, contexts, reading.table)
+        source = from_table(file, table, reading, contexts)
+        source.notes += notes
+        del table
     counts = model.count_words(source.documents)
     _write(Results(model, source, counts, path.name, _command("apply", options)), options)
 
 
 def _read_as_fitted(
-    file: Path, reading: Reading, remembered: Options, contexts: list[Context]
-) -> Source:
+    file: Path,
+    reading: Reading,
+    remembered: Options,
+    contexts: list[Context],
+    read: Callable[..., pd.DataFrame],
+) -> tuple[pd.DataFrame, list[str]]:
     """Options that were not given are as in the fit. The fit's id column may be absent."""
     notes = []
     if reading.day_first is None and remembered.get("day_first") is not None:
@@ -105,7 +125,7 @@ def _read_as_fitted(
     unsure = {"text": "text"} if reading.text is None else {}
     if reading.id is None and remembered.get("id"):
         unsure["id"] = remembered["id"]
-    table = reading.table(file, parsing.columns_of(contexts), [*unsure.values()])
+    table = read(file, parsing.columns_of(contexts), [*unsure.values()])
     for option, name in unsure.items():
         setattr(reading, option, name if name in table else None)
     if reading.text is None:
@@ -113,9 +133,15 @@ def _read_as_fitted(
             f"the model does not say which column of {file} holds the documents; give it with "
             f"--text ({suggest('', list(table.columns))})"
         )
-    source = from_table(file, table, reading, contexts)
-    source.notes += notes
-    return source
+    return table, notes
+
+
+def _parts(options: Options, reading: Reading) -> streaming.Parts | None:
+    if not streaming.is_wanted(options):
+        return None
+    parts = streaming.Parts(options["file"], reading)
+    parts.check(options["out"])
+    return parts
 
 
 def _reading(options: Options) -> Reading:
@@ -153,10 +179,31 @@ def _model(options: Options) -> HMDP:
 
 
 def _fit_and_write(
-    model: Any, source: Source, remembered: Options, options: Options, verb: str
+    model: Any,
+    source: Source,
+    remembered: Options,
+    options: Options,
+    verb: str,
+    parts: streaming.Parts | None = None,
 ) -> None:
+    with _explaining_no_words(options, remembered):
+        if parts:
+            checkpoint = parts.fit(model, options)
+        else:
+            counted = model.learn_words(source.documents)
+            model.fit(counted, source.metadata)
+    model.reading_, command = remembered, _command(verb, options)
+    if parts:
+        _write_parts(model, parts, options, None, command)
+        checkpoint.remove()
+    else:
+        _write(Results(model, source, counted.counts, command=command), options)
+
+
+@contextmanager
+def _explaining_no_words(options: Options, remembered: Options) -> Iterator[None]:
     try:
-        counted = model.learn_words(source.documents)
+        yield
     except ValueError as error:
         if not str(error).startswith("no word is left"):
             raise
@@ -165,18 +212,37 @@ def _fit_and_write(
             f"{options['file']}{column}: no word is left once stop words and rare words are out; "
             "check --text, --min-df and --keep-stop-words"
         ) from None
-    model.fit(counted, source.metadata)
-    model.reading_ = remembered
-    _write(Results(model, source, counted.counts, command=_command(verb, options)), options)
 
 
 def _write(results: Results, options: Options) -> None:
-    out, title = options["out"], options.get("title") or f"Topics in {results.source.name}"
-    try:
+    with _writing(options, results.source) as (out, title):
         write_results(out, results, title, overwrite=options["overwrite"])
+    _tell(results, out)
+
+
+def _write_parts(
+    model: Any, parts: streaming.Parts, options: Options, applied: str | None, command: str
+) -> None:
+    pieces, outline = parts.sources([*getattr(model, "contexts_", {}).values()]), parts.outline()
+    with _writing(options, outline) as (out, title):
+        results = write_streamed(
+            out, model, pieces, outline, title,
+            applied=applied, command=command, overwrite=options["overwrite"],
+        )  # fmt: skip
+    _tell(results, out)
+
+
+@contextmanager
+def _writing(options: Options, source: Source) -> Iterator[tuple[Path, str]]:
+    out = options["out"]
+    try:
+        yield out, options.get("title") or f"Topics in {source.name}"
     except OSError as error:
         reason = error.strerror or error
         raise OSError(f"the results were not written, and {out} is as it was: {reason}") from None
+
+
+def _tell(results: Results, out: Path) -> None:
     typer.echo(facts.summary(results))
     for caution in facts.cautions(results):
         typer.echo(f"Note: {caution}")

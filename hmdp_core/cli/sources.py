@@ -43,32 +43,45 @@ class Reading:
     decimal: str | None = None
     meta_params: str | None = None
 
-    def table(
-        self, file: Path, columns: Sequence[str], optional: Sequence[str] = ()
-    ) -> pd.DataFrame:
+    def check(self, file: Path) -> None:
         if self.meta_params is not None:
             raise ValueError(
                 f"--meta-params describes a promoss folder, and {file} is not a folder"
             )
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"--decimal takes '.' or ',', not {self.decimal!r}")
-        wanted = [name for name in (self.text, *columns, self.id) if name is not None]
-        return read_table(
-            file, list(dict.fromkeys(wanted)), optional=optional, encoding=self.encoding,
-            sheet=self.sheet, decimal=self.decimal, day_first=self.day_first, keep_empty=True,
-        )  # fmt: skip
+
+    def wanted(self, columns: Sequence[str]) -> list[str]:
+        named = (name for name in (self.text, *columns, self.id) if name is not None)
+        return list(dict.fromkeys(named))
+
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("encoding", "sheet", "decimal", "day_first")}
+
+    def table(
+        self, file: Path, columns: Sequence[str], optional: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        self.check(file)
+        wanted = self.wanted(columns)
+        return read_table(file, wanted, optional=optional, keep_empty=True, **self.options())
 
 
-def from_table(
-    file: Path, table: pd.DataFrame, reading: Reading, contexts: Sequence[Context]
-) -> Source:
-    """The documents of a table, with the columns that the contexts read."""
+def metadata_in(table: pd.DataFrame, contexts: Sequence[Context]) -> pd.DataFrame:
+    """The columns that the contexts read."""
     metadata = table[columns_of(contexts)]
     for name in metadata.columns:
         metadata[name] = _converted(table[name], [c for c in contexts if name in columns_of([c])])
     for context in contexts:
         if isinstance(context, Place):
             coordinates(metadata, context.latitude, context.longitude)
+    return metadata
+
+
+def from_table(
+    file: Path, table: pd.DataFrame, reading: Reading, contexts: Sequence[Context]
+) -> Source:
+    """The documents of a table, with the columns that the contexts read."""
+    metadata = metadata_in(table, contexts)
     source = Source(file.name, as_documents(table[reading.text]), metadata)
     if blank := table.index[-1] - table.attrs["first_row"] + 1 - len(table):
         source.notes.append(f"Skipped {counted(blank, 'row')} with nothing in any column.")

@@ -12,6 +12,7 @@ from .options import READING, DecimalMark, Encoding, Overwrite, Seed, Sheet, pla
 
 CONTEXTS = "Contexts (each may be repeated)"
 WORDS = "Words"
+LARGE = "Large corpora"
 _REPEATED = ("timeline", "cycle", "category", "ordinal", "levels", "place", "network")
 
 
@@ -25,7 +26,9 @@ def _flag(panel: str, name: str, text: str) -> Any:
 
 Input = Annotated[
     Path,
-    typer.Argument(help="A CSV, TSV, Excel, Parquet or JSON lines file, or a promoss folder."),
+    typer.Argument(
+        help="A CSV, TSV, Excel, Parquet or JSON lines file, a folder of them, or a promoss folder."
+    ),
 ]
 Out = Annotated[Path, _option(None, "DIR", "The folder for the results.")]
 Topics = Annotated[int, typer.Option(min=1, max=4096, help="The most topics; alike ones merge.")]
@@ -38,6 +41,10 @@ MetaParams = Annotated[
     _option(
         READING, "TEXT", "Describes a promoss folder's meta.txt, as in 'G(100);T(L50,W7);O;N'."
     ),
+]
+Stream = Annotated[
+    bool,
+    _flag(LARGE, "--stream", "Read in pieces, as for any folder of parts or file past 128 MB."),
 ]
 Several = list[str] | None
 
@@ -96,6 +103,11 @@ def fit(
     sheet: Sheet = None,
     decimal: DecimalMark = None,
     meta_params: MetaParams = None,
+    stream: Stream = False,
+    scheduler: Annotated[
+        str | None,
+        _option(LARGE, "ADDRESS", "Fit on a Dask cluster, whose workers can read the files."),
+    ] = None,
 ) -> None:
     """Find the topics in a table of documents, and write the model, tables and a report."""
     given = dict(locals())
@@ -118,6 +130,7 @@ def apply(
     sheet: Sheet = None,
     decimal: DecimalMark = None,
     meta_params: MetaParams = None,
+    stream: Stream = False,
 ) -> None:
     """Describe other documents by a model's topics, and write tables and a report."""
     _run("apply", dict(locals()))

@@ -21,7 +21,7 @@ Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 PIECE_BYTES, PIECE_ROWS = 2**23, 2**16
 LONGEST_ROW = 2**28  # bytes; past this, a quotation mark has surely been left open
 _CHUNK, _BATCH_ROWS = 2**20, 2**8
-_FEED = b"\n"
+_FEED, _HIDDEN = b"\n", (".", "_")
 _NO_LEVEL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -47,6 +47,19 @@ def files_in(source: Paths) -> list[Path]:
     return files
 
 
+def refuse_inside(folder: Path, source: Any) -> None:
+    """Files that are written among the parts would be read as parts the next time.
+
+    >>> refuse_inside(Path("results"), "parts")
+    """
+    if isinstance(source, str | os.PathLike):
+        inner, outer = folder.resolve(), Path(source).resolve()
+        if inner.is_relative_to(outer) and outer.is_dir():
+            names = inner.relative_to(outer).parts
+            if not any(name.startswith(_HIDDEN) for name in names):
+                raise ValueError(f"{folder} lies among the parts in {source}; choose another place")
+
+
 def _below(path: Path) -> Iterator[Path]:
     def by_number(one: Path) -> tuple[list[Any], str]:
         runs = re.split(r"([0-9]+)", one.name)
@@ -56,7 +69,7 @@ def _below(path: Path) -> Iterator[Path]:
         yield path
         return
     for inner in sorted(path.iterdir(), key=by_number):
-        if not inner.name.startswith((".", "_")):
+        if not inner.name.startswith(_HIDDEN):
             yield from _below(inner)
 
 

@@ -52,14 +52,26 @@ def write_shares(
     >>> path.read_text().split()
     ['id,x,y', '"a,b",0.333333,1.000000']
     """
+    with replacing(path) as file:
+        append_shares(file, keys, shares, names, ids)
+
+
+def append_shares(
+    file: BinaryIO, keys: pd.DataFrame, shares: np.ndarray, names: Sequence[str], ids: Sequence[str]
+) -> None:
+    """``write_shares`` for some of the rows. The first bring the header.
+
+    >>> with (getfixture("tmp_path") / "shares.csv").open("wb") as file:
+    ...     append_shares(file, pd.DataFrame({"id": [1]}), np.ones((1, 1)), ["x"], [])
+    """
     header = ",".join(_cells(pd.Series([*keys.columns, *names])).to_pylist())
     cells = [_cells(keys[name], exact=name in ids) for name in keys.columns]
     starts = pc.binary_join_element_wise(*cells, pa.scalar(",", pa.large_string()))
     step = max(1, _BLOCK // len(names))
-    with replacing(path) as file:
+    if not file.tell():
         file.write(f"{header}\n".encode())
-        for first in range(0, len(shares), step):
-            _write_lines(file, starts[first : first + step], shares[first : first + step])
+    for first in range(0, len(shares), step):
+        _write_lines(file, starts[first : first + step], shares[first : first + step])
 
 
 def _cells(column: pd.Series, *, exact: bool = False) -> Any:

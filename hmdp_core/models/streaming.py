@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from copy import copy
 from typing import Any, Self
 
-import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import whole_number
 from ..contexts.sampling import columns_of
+from ..io.parts import refuse_inside
 from .contextual import ContextModel
 from .stream.checkpoint import Checkpoint
 from .stream.fitting import SAMPLE_TOKENS, StreamFit
@@ -63,6 +63,8 @@ class Streaming(ContextModel):
         """
         self._check_params()
         kept = Checkpoint(checkpoint)
+        if kept.folder is not None:
+            refuse_inside(kept.folder, source)
         self._fit_stream(self._stream(source, [text], reading), text, kept, client, sample_tokens)
         kept.remove()
         return self
@@ -105,7 +107,7 @@ class Streaming(ContextModel):
         with new_folder(out) as draft, ExitStack() as stack:
             pieces, model = stream.pieces(client, stack), copy(self)
             model.n_jobs = self.n_jobs if pieces.local else 1
-            return int(pieces.total(write_topics, np.sum, model, text, keep, draft) or 0)
+            return pieces.total(write_topics, sum, model, text, keep, draft) or 0
 
     def _stream(
         self, source: Any, columns: list[str], reading: dict[str, Any], contexts: Any = None
@@ -117,7 +119,12 @@ class Streaming(ContextModel):
         return Stream(source, list(dict.fromkeys([*columns, *more])), reading)
 
     def _fit_stream(
-        self: Any, stream: Stream, text: str, checkpoint: Checkpoint, client: Any, sample: int
+        self: Any,
+        stream: Stream,
+        text: str,
+        checkpoint: Checkpoint,
+        client: Any,
+        sample: int = SAMPLE_TOKENS,
     ) -> None:
         self._need_held_out("fit_stream")
         if self.select_contexts:

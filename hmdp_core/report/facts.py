@@ -3,7 +3,6 @@
 import unicodedata
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..contexts import Category, Cycle, Network, Ordinal, Place, Timeline
@@ -36,7 +35,7 @@ def summary(results: Results) -> str:
     """How many documents were read, and how many of them say nothing new."""
     known = " in their known words" * bool(results.applied)
     return (
-        f"{counted(len(results.has_words), 'document')}: {results.n_empty:,} empty (no word of "
+        f"{counted(results.size, 'document')}: {results.n_empty:,} empty (no word of "
         f"the vocabulary), {counted(results.n_duplicates, 'duplicate')}{known}. All were kept."
     )
 
@@ -44,7 +43,7 @@ def summary(results: Results) -> str:
 def cautions(results: Results) -> list[str]:
     """What a reader should know before trusting the results."""
     model, found = results.model, list(results.source.notes)
-    size = len(results.has_words)
+    size = results.size
     if results.n_empty > size / 2:
         found.append("Most documents are empty. Is this the right column, in the right language?")
     documents = results.source.documents
@@ -147,8 +146,6 @@ def _further_steps(results: Results) -> list[str]:
         steps.append("reduced words to their Snowball stems")
     if model.phrases:
         steps.append("joined frequent pairs of words into phrases")
-    # The default depends on the corpus, so it is read off the counts.
-    fewest = model.min_df or (1 if results.applied else np.bincount(results.counts.indices).min())
-    if fewest > 1:
-        steps.append(f"kept the words that occur in at least {fewest:,} documents")
+    if results.min_df > 1:
+        steps.append(f"kept the words that occur in at least {results.min_df:,} documents")
     return steps

@@ -1,12 +1,13 @@
 """The folder of results."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from ..io.atomic import replacing, replacing_together
-from ..io.tables import write_csv, write_shares
+from ..io.tables import append_shares, write_csv, write_shares
 from .page import render
 from .results import Results
 
@@ -30,14 +31,20 @@ def write_results(folder: Path, results: Results, title: str, *, overwrite: bool
     page = render(results, title)  # it computes all else, so the drafts lie about only briefly
     names = TABLES if results.applied else RESULTS
     with replacing_together(folder, names, overwrite=overwrite) as draft:
-        if not results.applied:
-            results.model.save(draft / "model.hmdp")
-        write_csv(draft / "topics.csv", _topic_words(results))
-        write_csv(draft / "context_weights.csv", results.weights.reset_index())
-        _write_documents(draft / "doc_topics.csv", results)
-        _write_prevalence(draft / "prevalence.csv", results)
-        with replacing(draft / "report.html") as file:
-            file.write(page.encode(errors="replace"))  # a file's name need not be Unicode
+        with replacing(draft / "doc_topics.csv") as file:
+            append_documents(file, results, 0)
+        write_others(draft, results, page)
+
+
+def write_others(draft: Path, results: Results, page: str) -> None:
+    """All files but the documents' topics."""
+    if not results.applied:
+        results.model.save(draft / "model.hmdp")
+    write_csv(draft / "topics.csv", _topic_words(results))
+    write_csv(draft / "context_weights.csv", results.weights.reset_index())
+    _write_prevalence(draft / "prevalence.csv", results)
+    with replacing(draft / "report.html") as file:
+        file.write(page.encode(errors="replace"))  # a file's name need not be Unicode
 
 
 def _topic_words(results: Results) -> pd.DataFrame:
@@ -54,13 +61,14 @@ def _topic_words(results: Results) -> pd.DataFrame:
     )
 
 
-def _write_documents(path: Path, results: Results) -> None:
+def append_documents(file: BinaryIO, results: Results, first: int) -> None:
+    """Rows of doc_topics.csv, numbered from ``first``."""
     shares, ids = results.shares, results.source.ids
     names = [f"topic_{k}" for k in range(shares.shape[1])]
-    keys = pd.DataFrame({"document": np.arange(len(shares))})
+    keys = pd.DataFrame({"document": first + np.arange(len(shares))})
     if ids is not None:
         keys["id" if ids.name in ("document", *names) else ids.name] = ids.array
-    write_shares(path, keys, shares, names, ids=list(keys.columns))
+    append_shares(file, keys, shares, names, list(keys.columns))
 
 
 def _write_prevalence(path: Path, results: Results) -> None:

@@ -60,7 +60,20 @@ class Results:
     def has_words(self) -> np.ndarray:
         return np.diff(self.counts.indptr) > 0
 
-    @property
+    @cached_property
+    def size(self) -> int:
+        return len(self.has_words)
+
+    @cached_property
+    def n_tokens(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def min_df(self) -> int:
+        """The default depends on the corpus, so it is read off the counts."""
+        return self.model.min_df or (1 if self.applied else np.bincount(self.counts.indices).min())
+
+    @cached_property
     def n_empty(self) -> int:
         return int((~self.has_words).sum())
 
@@ -98,6 +111,9 @@ class Results:
         table = None if self.applied else self.model.prevalence(name)
         if table is None or _leaves_open(table):
             table = self.model.prevalence(name, self.counts, self.source.metadata)
+        return self.of_used_topics(table)
+
+    def of_used_topics(self, table: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(table[table["topic"].isin(self.topics)])
 
 

@@ -60,10 +60,9 @@ class State:
     @classmethod
     def from_plain(cls, parts: dict[str, Any]) -> Self:
         """The state from its fields as a file holds them."""
-        counts: dict[str, Any] = {side: Counts(**parts[side]) for side in ("main", "aside")}
-        return cls(
-            **parts | counts | {"evidence": parts["evidence"] and Evidence(*parts["evidence"])}
-        )
+        typed: dict[str, Any] = {side: Counts(**parts[side]) for side in ("main", "aside")}
+        typed["evidence"] = parts["evidence"] and Evidence(*parts["evidence"])
+        return cls(**parts | typed)
 
     @property
     def n_topics(self) -> int:

@@ -20,10 +20,13 @@ _WORK_A_WRITE = 20  # so that checkpoints take at most a twentieth of the time
 class Checkpoint:
     """``folder`` is the fit's own until it ends. With None, nothing is kept."""
 
-    def __init__(self, folder: str | os.PathLike[str] | None) -> None:
-        self.folder = None if folder is None else Path(folder)
+    def __init__(
+        self, folder: str | os.PathLike[str] | None, *, outlives_fit: bool = False
+    ) -> None:
+        self.folder, self.outlives_fit = None if folder is None else Path(folder), outlives_fit
         self._saved: dict[str, Any] = {}
-        self._due, self._made = 0.0, False
+        self._due = 0.0
+        self._made: list[Path] = []
 
     def open(self, settings: dict[str, str], seed: int) -> int:
         """Returns the seed to use: that of the interrupted fit, if there was one."""
@@ -32,7 +35,7 @@ class Checkpoint:
             return seed
         if self.folder.exists() and not self.folder.is_dir():
             raise ValueError(f"{self.folder} is a file; checkpoints need a folder")
-        self._made = not self.folder.exists()
+        self._made = [one for one in (self.folder, *self.folder.parents) if not one.exists()]
         self.folder.mkdir(parents=True, exist_ok=True)
         drafts = set(self.folder.glob(_DRAFTS))
         if foreign := sorted(set(self.folder.iterdir()) - drafts - {self.folder / NAME}):
@@ -56,9 +59,9 @@ class Checkpoint:
             self._write({})
         return stage and _restored(stage)
 
-    def keep(self, stage: Stage) -> None:
+    def keep(self, stage: Stage, *, last: bool) -> None:
         """Write the stage, unless the last write was a moment ago."""
-        if time.monotonic() >= self._due:
+        if time.monotonic() >= self._due or (last and self.outlives_fit):
             self._write({"stage": _described(stage)})
 
     def remove(self) -> None:
@@ -69,9 +72,9 @@ class Checkpoint:
 
     def abandon(self) -> None:
         """After an error, leave no empty folder behind."""
-        if self.folder is not None and self._made:
-            with suppress(OSError):
-                self.folder.rmdir()
+        with suppress(OSError):
+            for folder in self._made:
+                folder.rmdir()
 
     def _write(self, more: dict[str, Any]) -> None:
         if self.folder is not None:

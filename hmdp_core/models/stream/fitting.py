@@ -26,7 +26,7 @@ from .mapping import Items
 from .passes import START_SWEEPS, Passes, Stage, stage_shares
 from .source import Stream
 from .summary import joined_sums, sums_of
-from .survey import read_piece, survey
+from .survey import Read, read_piece, survey
 
 if TYPE_CHECKING:
     from ..hmdp import HMDP
@@ -55,7 +55,7 @@ class StreamFit:
             contexts = found.fitted(model.contexts, self.seed)
             reader, words = vocabulary.learn_vocabulary(read, reader, model.min_df, found.n_rows)
             n_duplicates, forest = (
-                vocabulary.count_duplicates(read),
+                vocabulary.count_duplicates(read, _contents),
                 model._checked_forest(contexts, len(words)),
             )
             rows = read.map(folds.rows_of, reader, words.tolist(), contexts, forest, self.seed)
@@ -129,8 +129,8 @@ class StreamFit:
         (model.n_iter_, model.converged_), model._summary = outcome, summary
         model._adopt(state, contexts, words, self.seed, forest)
 
-    def _after_round(self, stage: Stage) -> None:
-        self.checkpoint.keep(stage)
+    def _after_round(self, stage: Stage, last: bool) -> None:
+        self.checkpoint.keep(stage, last=last)
         self.bar.set_postfix(stage=stage.number + 1, refresh=False)
         self.bar.update()
 
@@ -158,6 +158,10 @@ class StreamFit:
             "the package's version": __version__,
         }
         return {name: _digest(params[name]) for name in params if name not in ("n_jobs", "verbose")}
+
+
+def _contents(read: Read) -> tuple[np.ndarray, np.ndarray]:
+    return vocabulary.contents(read.documents)
 
 
 def _digest(value: Any) -> str:

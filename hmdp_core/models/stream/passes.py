@@ -23,12 +23,10 @@ from .mapping import Items
 from .rounds import STEPS, refit, summed
 
 START_SWEEPS = 16  # a longer fit of a small sample settles in a poor optimum
-# The over-relaxation ω of each pass of a cycle.
-FIRST_PASSES, GENTLE_PASSES, BOLD_PASSES = (1.0, 1.0), (8.0, 3.0, 1.0), (8.0, 3.0, 1.0)
+# The over-relaxation ω of each pass of a cycle. Longer steps than these wipe small topics out.
+FIRST_PASSES, GENTLE_PASSES, BOLD_PASSES = (1.0, 1.0), (4.0, 2.0, 1.0), (6.0, 2.0, 1.0)
 GROWTH = 8  # of the sample, from one stage to the next
 STAGE_TOKENS = 250_000_000  # that a stage may read, though its first passes are always made
-AVG = 2
-PEAK = 0.5
 
 
 def stage_shares(n_tokens: float, sample_tokens: int) -> list[float]:
@@ -83,12 +81,12 @@ class Passes:
     max_sweeps: int
     trainer: Callable[[State], Trainer]
 
-    def run(self, stage: Stage, after_round: Callable[[Stage], object]) -> Stage:
-        """Returns the last stage, with its best state."""
+    def run(self, stage: Stage, after_round: Callable[[Stage, bool], object]) -> Stage:
+        """Returns the last stage, with its best state. ``after_round`` hears if a stage is over."""
         while True:
             while stage.steps or self._plan_cycle(stage):
                 self._round(stage)
-                after_round(stage)
+                after_round(stage, not stage.steps and self._is_over(stage))
             stage.progress.finish(stage.average)
             if stage.number + 1 == len(self.shares):
                 return stage
@@ -99,12 +97,14 @@ class Passes:
         allowed = max(self.max_sweeps // len(STEPS), 1)
         return min(max(affordable, len(FIRST_PASSES)), allowed) - stage.rounds // N_FOLDS
 
+    def _is_over(self, stage: Stage) -> bool:
+        return self._passes_left(stage) <= 0 or stage.progress.converged
+
     def _plan_cycle(self, stage: Stage) -> bool:
-        left = self._passes_left(stage)
-        if left <= 0 or stage.progress.converged:
+        if self._is_over(stage):
             return False
         later = BOLD_PASSES if stage.progress.steps == BOLD else GENTLE_PASSES
-        passes = (later if stage.cycles else FIRST_PASSES)[-left:]
+        passes = (later if stage.cycles else FIRST_PASSES)[-self._passes_left(stage) :]
         stage.steps = [step for step in passes for _ in range(N_FOLDS)]
         return True
 
@@ -133,7 +133,8 @@ class Passes:
         state, progress, average = stage.state, stage.progress, stage.average
         stage.cycles += 1
         state.cycles += 1
-        average += (state.main.words - average) * np.float32(min(1, AVG / stage.cycles))
+        # Later cycles count for more, so the average forgets the start.
+        average += (state.main.words - average) * np.float32(min(1, 2 / stage.cycles))
         trainer._tune(self.exam, average, demand_proof=True)
         progress.record(
             stage.sweeps, trainer._perplexity(self.exam, average), average, may_keep=True
@@ -169,7 +170,7 @@ class _Totals(Batch):
         self.tables, self.absent = np.zeros_like(counts.tables), np.ones_like(counts.tables)
 
     def word_tables(self, beta: float) -> float:
-        """A count is taken to come from tokens with q = PEAK."""
+        """The chance of a zero lies between its least, 1 − n, and that of a Poisson count."""
         n = self.counts.words
-        absent = np.maximum(1 - n, 0) * PEAK + (1 - PEAK) * np.exp(-n)
+        absent = (np.maximum(1 - n, 0) + np.exp(-n)) / 2
         return float(tables_by_topic(np.full_like(n, beta), n, n, absent).sum())

@@ -14,7 +14,7 @@ from ...io.parts import files_in, in_pieces, read_pieces
 from .cluster import ClusterItems, connect
 from .mapping import Items, LocalItems
 
-_READING = ("encoding", "sheet", "decimal", "day_first", "optional")
+_READING = ("encoding", "sheet", "decimal", "day_first")
 
 
 class Piece(NamedTuple):

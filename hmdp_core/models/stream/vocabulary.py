@@ -1,5 +1,6 @@
 """The words that ``Reader.learn`` would choose, from documents that are never all in memory."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -86,9 +87,9 @@ def learn_vocabulary(
     return reader, np.array(sorted(words), dtype=object)
 
 
-def count_duplicates(read: Items) -> int:
-    """The documents with just the words of an earlier one."""
-    return sum(int((copies - 1).sum()) for _, copies in tally(read, _contents, 2))
+def count_duplicates(items: Items, contents_of: Callable[[Any], Any]) -> int:
+    """The documents with just the words of an earlier one, given each item's ``contents``."""
+    return sum(int((copies - 1).sum()) for _, copies in tally(items, contents_of, 2))
 
 
 def _kind(read: Any) -> dict[bool, str]:
@@ -116,7 +117,7 @@ def _collocations(read: Items, reader: Reader, least: int) -> list[phrases.Pair]
     alone: dict[str, int] = {}
     for keys, uses in tally(read, _uses, least, reader):
         alone.update(zip(keys, uses.tolist(), strict=True))
-    n_tokens, found = read.total(_n_tokens, np.sum, reader), []
+    n_tokens, found = read.total(_n_tokens, sum, reader), []
     for keys, together in tally(read, _neighbours, least, reader):
         pairs = [tuple(key.split(_BETWEEN)) for key in keys]
         first, second = (np.array([alone[pair[side]] for pair in pairs]) for side in (0, 1))
@@ -148,9 +149,8 @@ def _neighbours(read: Any, reader: Reader) -> tuple[list[str], np.ndarray]:
     return [f"{terms[a]}{_BETWEEN}{terms[b]}" for a, b in pairs], together
 
 
-def _contents(read: Any) -> tuple[np.ndarray, np.ndarray]:
-    """A hash of each document that has words, whatever their order."""
-    split = read.documents
+def contents(split: Split) -> tuple[np.ndarray, np.ndarray]:
+    """A hash of each document that has words, whatever their order, and its copies."""
     if isinstance(split, Words):
         words = np.array([word or "" for word in split.tokens.words], dtype=object)
         hashes = pd.util.hash_array(words, categorize=False) * (words != "")

@@ -1,0 +1,102 @@
+"""``fit`` and ``apply`` for a folder of parts, or a file too large to read at once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..contexts import Context
+from ..contexts.sampling import columns_of
+from ..io.parts import files_in, read_pieces, refuse_inside
+from ..models.stream.checkpoint import Checkpoint
+from ..models.stream.source import Stream
+from ..report import Source
+from ..report.facts import counted
+from .sources import Reading, from_table, metadata_in
+
+LARGEST_FILE = 128 * 10**6  # bytes on disk
+CHECKPOINT = ".checkpoint"
+
+
+def is_wanted(options: dict[str, Any]) -> bool:
+    """Whether to stream. A folder holds parts, unless it is one of promoss."""
+    file = options["file"]
+    asked = options["stream"] or options.get("scheduler") is not None
+    if not file.is_dir():
+        return asked or (file.is_file() and file.stat().st_size > LARGEST_FILE)
+    promoss = any((file / name).exists() for name in ("corpus.txt", "texts.txt"))
+    if promoss and asked:
+        raise ValueError(f"{file} is a promoss folder, and only tables can be streamed")
+    return not promoss and options["meta_params"] is None and any(file.iterdir())
+
+
+@dataclass
+class Parts:
+    """The files of one command. ``notes`` fills as they are read."""
+
+    path: Path
+    reading: Reading
+    notes: list[str] = field(default_factory=list)
+
+    def check(self, out: Path) -> None:
+        refuse_inside(out, self.path)
+        self.reading.check(self.path)
+
+    def tables(
+        self, columns: Sequence[str], optional: Sequence[str] = ()
+    ) -> Iterator[pd.DataFrame]:
+        wanted = self.reading.wanted(columns)
+        for file in files_in(self.path):
+            yield from read_pieces(file, wanted, optional=optional, **self.reading.options())
+
+    def first_table(
+        self, _: Path, columns: Sequence[str], optional: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        for table in self.tables(columns, optional):
+            return table
+        raise ValueError(f"{self.path} has no rows")
+
+    def distinct(self, columns: list[str]) -> pd.DataFrame:
+        """Each combination of values once."""
+        found = self.first_table(self.path, columns)[columns]
+        for table in self.tables(columns):
+            found = pd.concat([found, table[columns]])
+            found = found[~found.astype(str).duplicated().to_numpy()]
+        return found.reset_index(drop=True)
+
+    def fit(self, model: Any, options: dict[str, Any]) -> Checkpoint:
+        """The checkpoint outlives the fit, as writing the results takes a while too."""
+        columns = [str(self.reading.text), *columns_of(model.contexts)]
+        prepare = partial(_prepared, self.reading, model.contexts)
+        stream = Stream(self.path, [*dict.fromkeys(columns)], self.reading.options(), prepare)
+        checkpoint = Checkpoint(options["out"] / CHECKPOINT, outlives_fit=True)
+        model._fit_stream(stream, self.reading.text, checkpoint, options["scheduler"])
+        return checkpoint
+
+    def sources(self, contexts: Sequence[Context]) -> Iterator[Source]:
+        skipped = 0
+        for table in self.tables(columns_of(contexts)):
+            file = Path(table.attrs["source"])
+            source = from_table(file, table, self.reading, contexts)
+            skipped += table.index[-1] - table.attrs["first_row"] + 1 - len(table)
+            source.ids = source.ids if self.reading.id else None
+            if file != self.path:
+                rows = table.index.astype(str) + f" of {file.relative_to(self.path)}"
+                source.documents.index = source.metadata.index = rows
+            yield source
+        if skipped:
+            self.notes.append(f"Skipped {counted(skipped, 'row')} with nothing in any column.")
+
+    def outline(self) -> Source:
+        return Source(self.path.resolve().name, pd.Series(), pd.DataFrame(), notes=self.notes)
+
+
+def _prepared(reading: Reading, contexts: Sequence[Context], table: pd.DataFrame) -> pd.DataFrame:
+    """The contexts' columns as the command reads them from a whole table."""
+    for name, column in metadata_in(table, contexts).items():
+        if name != reading.text:
+            table[name] = column
+    return table
