@@ -2,11 +2,12 @@
 
 import pickle
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from operator import getitem
+from functools import partial
+from operator import itemgetter
 from typing import Any, TypeVar
-from uuid import uuid4
 
 from .mapping import FAN_IN, Items
 
@@ -41,55 +42,56 @@ class ClusterItems(Items):
         stack.callback(self.release)
 
     def split(self, each: Callable[..., Any], n: int, *args: Any) -> list[Items]:
-        both = self._beside_each(_split, each, n, self._shared(args))
+        together = self._beside_each(partial(_split, each, n), args)
         return [
-            ClusterItems(self._client, [self._submit(getitem, one, i) for one in both], self._stack)
+            ClusterItems(self._client, self._map(itemgetter(i), together), self._stack)
             for i in range(n)
         ]
 
     def reduce(self, job: Callable[..., Any], combine: Callable[[list[T]], T], *args: Any) -> Any:
-        results = self._beside_each(_run, job, self._shared(args))
+        results = self._beside_each(partial(_run, job), args)
         while len(results) > 1:
-            runs = (results[start : start + FAN_IN] for start in range(0, len(results), FAN_IN))
-            results = [self._submit(_combined, combine, *run) for run in runs]
+            runs = [results[start : start + FAN_IN] for start in range(0, len(results), FAN_IN)]
+            results = self._map(partial(_combined, combine), runs)
         return results[0].result()
 
     def release(self) -> None:
         self._futures = []
 
-    def _submit(self, *call: Any, **placing: Any) -> Any:
-        return self._client.submit(*call, key=f"hmdp{call[0].__name__}-{uuid4().hex}", **placing)
+    def _map(self, task: Callable[..., Any], *lists: list[Any], **placing: Any) -> list[Any]:
+        return list(self._client.map(task, *lists, key="hmdp", pure=False, **placing))
 
-    def _shared(self, args: tuple[Any, ...]) -> Any:
-        """A task, not scattered data: that would be gone for good with the worker that held it."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self._submit(pickle.loads, pickle.dumps(args, pickle.HIGHEST_PROTOCOL))
-
-    def _beside_each(self, task: Callable[..., Any], *args: Any) -> list[Any]:
-        """Left alone, the scheduler would take small parts to the model."""
+    def _beside_each(self, task: Callable[..., Any], args: tuple[Any, ...]) -> list[Any]:
+        """Each task runs where its part is. Left alone, Dask would take parts to the model."""
         from distributed import wait
 
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # A task, since scattered data would be gone for good with the worker that held it.
+            shared = self._map(pickle.loads, [pickle.dumps(args, pickle.HIGHEST_PROTOCOL)])
         wait(self._futures)
-        homes = self._client.who_has(self._futures)
-        return [
-            self._submit(task, future, *args, workers=home, allow_other_workers=bool(home))
-            for future in self._futures
-            for home in [homes.get(future.key) or None]
-        ]
+        homes, by_home = self._client.who_has(self._futures), defaultdict(list)
+        for future in self._futures:
+            by_home[min(homes.get(future.key) or [""])].append(future)
+        results: dict[Any, Any] = {}
+        for home, parts in by_home.items():
+            placing = {"workers": [home], "allow_other_workers": True} if home else {}
+            tasks = self._map(task, parts, shared * len(parts), **placing)
+            results.update(zip(parts, tasks, strict=True))
+        return [results[future] for future in self._futures]
 
 
 def _split(
-    items: Iterable[Any], each: Callable[..., Any], n: int, args: tuple[Any, ...]
+    each: Callable[..., Any], n: int, items: Iterable[Any], args: tuple[Any, ...]
 ) -> list[list[Any]]:
     results = [each(item, *args) for item in items]
     return [[result[i] for result in results] for i in range(n)]
 
 
-def _run(items: Iterable[Any], job: Callable[..., T], args: tuple[Any, ...]) -> T:
+def _run(job: Callable[..., T], items: Iterable[Any], args: tuple[Any, ...]) -> T:
     return job(items, *args)
 
 
-def _combined(combine: Callable[[list[T]], T], *results: T | None) -> T | None:
+def _combined(combine: Callable[[list[T]], T], results: list[T | None]) -> T | None:
     found = [result for result in results if result is not None]
     return combine(found) if found else None

@@ -157,5 +157,5 @@ def contents(split: Split) -> tuple[np.ndarray, np.ndarray]:
         running = np.append(np.uint64(0), np.cumsum(hashes[split.tokens.ids]))
         sums = np.diff(running[split.tokens.starts])
     else:
-        sums = split.astype(np.uint64) @ pd.util.hash_array(np.arange(split.shape[1]))
+        sums = split.astype(np.uint64) @ pd.util.hash_array(1 + np.arange(split.shape[1]))
     return np.unique(sums[sums != 0], return_counts=True)

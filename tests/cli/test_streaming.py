@@ -1,0 +1,76 @@
+"""Parts give the files that the whole table gives."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from commands import fails, fit_words, posts, succeeds, table
+from streams import write_parts
+
+from hmdp_core.cli import running, streaming
+from hmdp_core.models.stream.fitting import StreamFit
+from hmdp_core.models.stream.passes import Passes
+from hmdp_core.report import RESULTS, streamed
+
+CONTEXTS = ["--timeline", "time", "--category", "desk", "--place", "lat,lon", "--id", "key"]
+
+
+def assert_same_tables(folder, other):
+    for name in ("topics", "doc_topics", "context_weights", "prevalence"):
+        pd.testing.assert_frame_equal(table(name, folder), table(name, other), atol=2e-3)
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_fit_and_apply_on_parts(kind):
+    write_parts(posts(), Path("parts"), 11, kind)
+    said = succeeds(*fit_words("posts.csv", "whole"), *CONTEXTS).splitlines()[0]
+    assert succeeds(*fit_words("parts"), *CONTEXTS).splitlines()[0] == said
+    assert sorted(os.listdir("out")) == sorted(RESULTS)
+    assert_same_tables("out", "whole")
+    assert " of part-" in Path("out/report.html").read_text("utf-8")
+    said = succeeds("apply", "out", "posts.csv", "--out", "one").splitlines()[0]
+    assert succeeds("apply", "out", "parts", "--out", "many").splitlines()[0] == said
+    assert_same_tables("many", "one")
+
+
+def test_a_large_file_streams_and_its_examples_are_a_sample(monkeypatch):
+    monkeypatch.setattr(streaming, "LARGEST_FILE", 100)
+    monkeypatch.setattr(streamed, "SAMPLE_ROWS", 100)
+    said = succeeds(*fit_words("posts.csv"))
+    assert "120 documents" in said and "random sample of 100 documents" in said
+
+
+def test_links_are_gathered_from_all_parts():
+    write_parts(posts().assign(cites=[None] * 119 + ["NA"]), Path("parts"), 3, "csv")
+    succeeds(*fit_words("parts"), "--network", "desk:cites")
+    assert running.load("out/model.hmdp").contexts[0].parents == {"EU": ["NA"]}
+
+
+def test_the_fit_is_kept_until_the_results_are_written(monkeypatch):
+    def small_sample(self, model, checkpoint, _, init=StreamFit.__init__):
+        init(self, model, checkpoint, 100)
+
+    def full_disk(*args):
+        raise OSError("no space left")
+
+    monkeypatch.setattr(StreamFit, "__init__", small_sample)
+    succeeds(*fit_words("posts.csv", "whole"), "--stream")
+    with monkeypatch.context() as patch:
+        patch.setattr(streamed, "write_others", full_disk)
+        assert "no space left" in fails(*fit_words("posts.csv"), "--stream")
+    assert os.listdir("out") == [streaming.CHECKPOINT]
+    assert "random_state" in fails(*fit_words("posts.csv"), "--stream", "--seed", 1)
+    monkeypatch.setattr(Passes, "_round", None)
+    succeeds(*fit_words("posts.csv"), "--stream")
+    assert sorted(os.listdir("out")) == sorted(RESULTS)
+    assert_same_tables("out", "whole")
+
+
+def test_faults_leave_nothing():
+    broken = posts().astype({"time": str})
+    broken.loc[100, "time"] = "soon"
+    write_parts(broken, Path("parts"), 2, "csv")
+    assert "part-1.csv, row 42, column 'time'" in fails(*fit_words("parts"), *CONTEXTS)
+    assert "among the parts" in fails(*fit_words("parts", "parts/out"))
+    assert sorted(os.listdir()) == ["parts", "posts.csv"]

@@ -1,0 +1,81 @@
+"""A file in pieces must read as the whole file does."""
+
+import gzip
+
+import pandas as pd
+import pytest
+
+from hmdp_core.io import parts
+from hmdp_core.io.reading import read_table
+
+TEXTS = ["plain", 'two\nlines, "quoted"', "Köln", None, "a;b\tc", "cr\r\nlf"]
+TABLE = pd.DataFrame({"id": [f"{n:04}" for n in range(600)], "text": TEXTS * 100})
+CSV = TABLE.to_csv(index=False)
+FILES = {
+    "csv": CSV.encode(),
+    "gzip": gzip.compress(CSV.encode()),
+    "utf-16": CSV.encode("utf-16"),
+    "no last line end": CSV.rstrip().encode(),
+    "title": ("Our posts\r\n\r\n" + TABLE.to_csv(sep=";", lineterminator="\r\n")).encode(),
+    "late bare quotes": b"id\ttext\n" + b"1\tplain\n" * 300 + b'2\t"so" he said\n3\t"open\n' * 9,
+    "inner quote": b"id,text\n" + b'1,a 5" disk\n2,"x\ny"\n\n' * 200,
+    "one column": b"text\n" + b"one\n\ntwo\n" * 200,
+    "json": TABLE.to_json(orient="records", lines=True).encode(),
+    "json list": TABLE.to_json(orient="records").encode(),
+    "parquet": TABLE.to_parquet(),
+}
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    for name, size in {"PIECE_BYTES": 700, "_CHUNK": 101, "_BATCH_ROWS": 7}.items():
+        monkeypatch.setattr(parts, name, size)
+
+
+def pieces_of(tmp_path, data, columns=("text",)):
+    (tmp_path / "file").write_bytes(data)
+    return list(parts.read_pieces(tmp_path / "file", columns))
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_pieces_make_up_the_table(tmp_path, kind):
+    pieces = pieces_of(tmp_path, FILES[kind])
+    assert len(pieces) > 2
+    whole = read_table(tmp_path / "file", ["text"])[["text"]]
+    pd.testing.assert_frame_equal(pd.concat(pieces).astype("str"), whole, check_index_type=False)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (CSV.encode() + b"1,2,3\n" + b"4,5\n" * 9, "row 602 has 3 cells, but the header in row 1"),
+        (CSV.encode() + b'1,"open\n' + b"4,5\n" * 900, "row 602: a quotation mark"),
+        (b"id,text\n" + b"4,5\n" * 900 + b"1,K\xf6ln\n", "line 902: this is not utf-8"),
+        (FILES["json"] + b"{broken\n", "line 601: this is not a whole JSON"),
+        (FILES["gzip"][:-20], "damaged gzip"),
+        (FILES["parquet"][:-20], "damaged Parquet"),
+        (b"id,body\n", "no column 'text'"),
+        (b"", "is empty"),
+    ],
+    ids=range(8),
+)
+def test_a_late_fault_is_named_by_its_row_in_the_file(tmp_path, data, message):
+    with pytest.raises(ValueError, match=f"file.*{message}"):
+        pieces_of(tmp_path, data)
+
+
+def test_an_open_quote_does_not_fill_the_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(parts, "LONGEST_ROW", 2_000)
+    with pytest.raises(ValueError, match="row 3 does not end"):
+        pieces_of(tmp_path, b'id,text\n1,a\n2,"open\n' + b"4,5\n" * 9_000)
+
+
+def test_a_part_may_have_no_rows(tmp_path):
+    assert pieces_of(tmp_path, b"id,text\n") == pieces_of(tmp_path, TABLE[:0].to_parquet()) == []
+
+
+def test_folders_supply_their_columns(tmp_path):
+    TABLE[:2].assign(desk=["a b", None]).to_parquet(tmp_path / "all", partition_cols=["desk"])
+    files = parts.files_in(tmp_path / "all")
+    table = pd.concat(piece for file in files for piece in parts.read_pieces(file, ["id", "desk"]))
+    assert table.fillna("").sort_values("id").to_numpy().tolist() == [["0000", "a b"], ["0001", ""]]
