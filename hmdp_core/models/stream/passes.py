@@ -139,10 +139,8 @@ class Passes:
         progress.record(
             stage.sweeps, trainer._perplexity(self.exam, average), average, may_keep=True
         )
-        if (
-            self._passes_left(stage)
-            and (becomes := trainer._merge(self.exam, progress, average)).size
-        ):
+        if self._passes_left(stage) and trainer._merging_is_due(progress):
+            becomes = trainer._merge(self.exam, progress, average)
             joined(average, becomes)
             for counts in stage.by_fold:
                 joined(counts.words, becomes)
