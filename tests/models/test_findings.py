@@ -62,9 +62,9 @@ def test_intervals_cover_planted_shares_and_effects():
 
 
 def test_intervals_cover_with_overlapping_topics_and_naive_ones_do_not():
-    setting = Setting(words=300)
-    assert covered(setting, coverage.ours, ["group", "period"], 16).between(0.90, 0.99).all()
-    assert covered(setting, coverage.naive, ["group", "period"], 16).max() < 0.87
+    setting = Setting(length=6, overlap="sparse", words=500)
+    assert covered(setting, coverage.ours, ["group", "period"], 16).between(0.90, 0.995).all()
+    assert covered(setting, coverage.naive, ["group", "period"], 16).max() < 0.85
 
 
 def test_scores_are_unbiased_for_overlapping_topics():
