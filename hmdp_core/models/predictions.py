@@ -310,9 +310,14 @@ def _listed(documents: Any) -> Any:
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:
     """The columns of each row's largest values, in order, without sorting the others."""
+    # Rows are alike, so the first row's best columns give each a floor that few others reach.
+    likely = values[:, np.argsort(-values[0])[: 10 * count]]
+    floor = np.partition(likely, -count)[:, [-count]]
+    columns = np.flatnonzero((values >= floor).any(axis=0))
+    values = values.take(columns, axis=1)
     some = np.sort(np.argpartition(-values, count - 1)[:, :count])
     order = evaluation.top_columns(np.take_along_axis(values, some, 1), count)
-    return np.take_along_axis(some, order, 1)
+    return columns[np.take_along_axis(some, order, 1)]
 
 
 def _best_documents(scores: np.ndarray, documents: Any, n_results: int | None) -> pd.DataFrame:
