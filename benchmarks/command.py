@@ -3,7 +3,7 @@
     python -m benchmarks.command 1000 1000000
 
 The file repeats the health news, with an id for each row. Times are CPU seconds after the imports.
-The fit stops after one sweep, as it is not what is measured here.
+The fit stops after one sweep, as it is not what is measured here. ``steps`` times all else too.
 """
 
 import sys
@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -31,13 +31,18 @@ STEPS = [
     ("transform", HMDP, "transform"),
     ("writing", running, "write_results"),
 ]
-OPTIONS = "--text text --id id --timeline time --cycle time:week --category outlet --max-iter 1"
+OPTIONS = "--text text --id id --timeline time --cycle time:week --category outlet"
 
 
-def measure(size: int, folder: Path) -> dict[str, float]:
+def write_posts(size: int, folder: Path) -> Path:
     file = folder / "posts.csv"
     news = datasets.health_news().sample(size, replace=True, random_state=0, ignore_index=True)
     news.to_csv(file, index_label="id")
+    return file
+
+
+def measure(file: Path) -> dict[str, float]:
+    out = file.with_name("out")
     seconds: Any = Counter()
 
     def timed(step: str, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -57,10 +62,11 @@ def measure(size: int, folder: Path) -> dict[str, float]:
     with ExitStack() as patches:
         for step, owner, name in STEPS:
             patches.enter_context(patch.object(owner, name, timed(step, getattr(owner, name))))
-        command = ["fit", str(file), "--out", str(folder / "out"), *OPTIONS.split()]
-        app(command, standalone_mode=False)
+        command = ["fit", str(file), "--out", str(out), *OPTIONS.split()]
+        with redirect_stdout(None):
+            app([*command, "--max-iter", "1", "--overwrite"], standalone_mode=False)
     around = seconds["reading"] + seconds["tokenising"] + seconds["writing"]
-    page = (folder / "out" / "report.html").stat().st_size / 1e6
+    page = (out / "report.html").stat().st_size / 1e6
     return {**seconds, "ratio": around / seconds["CountVectorizer"], "report, MB": page}
 
 
@@ -68,7 +74,7 @@ def main(sizes: list[int]) -> None:
     found = {}
     for size in [100, *sizes]:  # the first run loads the kernels and the template
         with tempfile.TemporaryDirectory() as folder:
-            found[size] = measure(size, Path(folder))
+            found[size] = measure(write_posts(size, Path(folder)))
     print(pd.DataFrame(found)[sizes].round(3).to_string())
 
 

@@ -60,11 +60,15 @@ def tomotopy_lda_model(run: Run) -> Any:
     return _with_burn_in(tomotopy.LDAModel(k=run.n_topics, alpha=alpha, seed=run.seed + 1), run)
 
 
-def tomotopy_lda(task: Task, run: Run) -> Fit:
+def trained_tomotopy_lda(task: Task, run: Run) -> tuple[Any, Fit]:
     model = tomotopy_lda_model(run)
     for tokens in task.tokens:
         model.add_doc(tokens)
-    return Fit(*_train_tomotopy(task, run, model), np.asarray(model.alpha))
+    return model, Fit(*_train_tomotopy(task, run, model), np.asarray(model.alpha))
+
+
+def tomotopy_lda(task: Task, run: Run) -> Fit:
+    return trained_tomotopy_lda(task, run)[1]
 
 
 def tomotopy_dmr(task: Task, run: Run) -> Fit:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import clone
 
 from hmdp_core.contexts import Context, Cycle
@@ -15,6 +16,12 @@ from hmdp_core.text import count_words, learn_words
 
 # A regression has a coefficient for each level and topic, and no neighbours to lean on.
 FEATURE_LEVELS = 12
+
+
+def tokens_of(counts: sparse.csr_array) -> list[list[str]]:
+    """Documents for a peer, with column numbers for words."""
+    words = np.repeat(counts.indices, counts.data).astype(str)
+    return [part.tolist() for part in np.split(words, np.cumsum(counts.sum(axis=1))[:-1])]
 
 
 @dataclass
@@ -48,9 +55,8 @@ class Task:
 
     @cached_property
     def tokens(self) -> list[list[str]]:
-        """The training documents, with column numbers for words."""
-        words = np.repeat(self.counts.indices, self.counts.data).astype(str)
-        return [part.tolist() for part in np.split(words, np.cumsum(self.counts.sum(axis=1))[:-1])]
+        """The training documents."""
+        return tokens_of(self.counts)
 
     def in_columns(self, topic_word: Any, words: Any) -> np.ndarray:
         """A peer's topics, from its own order of ``tokens`` back to the task's."""
