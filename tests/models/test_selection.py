@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from planted import draw_counts, match, one_context
+from scipy import sparse
 
 from hmdp_core import HMDP, Category, Timeline, load
 
@@ -25,6 +26,14 @@ def test_a_small_true_topic_is_not_merged_away():
     merged, split = (HMDP(30, merge_topics=on, random_state=0).fit(counts) for on in (True, False))
     assert np.count_nonzero(merged.topic_shares_) == 4
     assert match(merged, 4)[1] <= match(split, 4)[1] < 0.3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_faint_topics_are_not_merged_into_one(seed):
+    rng = np.random.default_rng(seed)
+    words = rng.dirichlet(np.full(5, 0.3), 3000) @ rng.dirichlet(np.full(200, 3.0), 5)
+    model = HMDP(5, random_state=0).fit(sparse.csr_array(rng.multinomial(40, words)))
+    assert model.n_active_topics_ == 5
 
 
 def test_merged_topics_stay_empty_after_saving_and_resuming(tmp_path):

@@ -22,6 +22,7 @@ NATS_A_WORD, STRICT, LENIENT = 0.05, 2.5, 0.5
 # Real text has many small topics that pass the lenient test by chance, and are of some use. So it
 # holds only where this share of the topics can go, which shows that there were far too many.
 PLENTY = 0.6
+CLEAR_GAIN = 0.25  # nats a word, over a single topic
 
 
 def _nearest(columns: np.ndarray) -> np.ndarray:
@@ -47,6 +48,18 @@ def _gains(
         change = np.einsum("kn,kn->n", shares[pair], together - chances[pair])
         row[:] = by_document @ np.log1p(np.maximum(change, 1e-9 - 1))
     return gains
+
+
+def room_to_lose(exam: Examination, state: State, word_counts: np.ndarray) -> float:
+    """The part of the usual tolerances that applies, from 0 to 1.
+
+    Where all topics together gain less than CLEAR_GAIN, the whole tolerance would swallow them.
+    """
+    plain = np.maximum(word_counts.sum(axis=1, dtype=np.float64), 0) + 0.5
+    logs = np.log(plain[exam.used_words] / plain.sum())[exam.hidden.words]
+    best = min(perplexity for _, perplexity in state.history)
+    gain = -np.log(best) - logs @ exam.hidden.counts / max(exam.hidden.counts.sum(), 1)
+    return float(np.clip(np.nan_to_num(gain) / CLEAR_GAIN, 0, 1))
 
 
 def plan_mergers(
@@ -78,6 +91,7 @@ def _plan(
     counts = np.maximum(word_counts[exam.used_words, :n_topics], 0)
     prior = state.alpha * clusters.priors(exam.nodes)[:, :n_topics].astype(np.float64)
     tested = len(exam.positions) / sizes.sum()  # set-aside words for each word that trained
+    margin = NATS_A_WORD * room_to_lose(exam, state, word_counts)
     while len(live := np.flatnonzero(sizes * tested >= LEAST_WORDS)) > 1:
         phi = (counts + state.beta) / (sizes + smoothing)
         # Each half of a document predicts the other half.
@@ -90,7 +104,7 @@ def _plan(
         least = gains.sum(axis=1) - errors * gains.std(axis=1) * np.sqrt(len(prior))
         least /= sizes[pairs].min(axis=1) * tested
         step, taken = np.arange(n_topics), np.zeros(n_topics, bool)
-        for pair in pairs[np.argsort(-least, kind="stable")[: (least > -NATS_A_WORD).sum()]]:
+        for pair in pairs[np.argsort(-least, kind="stable")[: (least > -margin).sum()]]:
             if not taken[pair].any():
                 small, large = pair[np.argsort(sizes[pair], kind="stable")]
                 step[small], taken[pair] = large, True

@@ -57,13 +57,13 @@ class Progress:
         levelled = waited and sweeps >= self._next_merger and self._stalled(PATIENCE, LEVEL_GAIN)
         self.may_merge = (self.converged or levelled) and not self._merged_enough
 
-    def note_mergers(self, before: int, after: int) -> None:
+    def note_mergers(self, before: int, after: int, room: float) -> None:
         """The topics that are left need sweeps. If they then predict worse, the fit goes back."""
         sweeps = self.state.history[-1][0]
         self._next_merger = sweeps + 2 * PATIENCE * (after == before)
         if after < before:
             self.converged, self._merged_at = False, sweeps
-            self._best_perplexity *= (before / after) ** MERGER_COST
+            self._best_perplexity *= (before / after) ** (MERGER_COST * room)
             self._merged_enough = after > 0.9 * before  # or real text would trickle on for ever
             if not self._merged_enough:
                 self.steps = GENTLE  # bold steps may melt the topics that are left

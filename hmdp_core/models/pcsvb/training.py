@@ -11,7 +11,7 @@ from ..priors import Learning, from_sticks
 from .aside import Examination, choose_aside, most_recent
 from .batch import GENTLE, Amount, Batch, Corpus
 from .global_step import global_step
-from .merging import plan_mergers
+from .merging import plan_mergers, room_to_lose
 from .progress import Progress
 from .state import Clusters, Counts, State, joined
 from .weighing import ALPHA, BORROWING, STRENGTH, better_alpha, weigh
@@ -204,8 +204,9 @@ class Trainer:
         """Join topics that were split. Returns what each became."""
         state, before = self.state, self.state.n_topics - len(self.state.closed)
         becomes = plan_mergers(exam, state, self._clusters(), word_counts, self.threaded)
+        room = room_to_lose(exam, state, word_counts)
         state.merge_topics(becomes)
-        progress.note_mergers(before, state.n_topics - len(state.closed))
+        progress.note_mergers(before, state.n_topics - len(state.closed), room)
         return becomes
 
     def _tuning_is_due(self) -> bool:
