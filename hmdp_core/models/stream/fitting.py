@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
+from functools import partial
 from hashlib import sha256
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -11,20 +12,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from tqdm import tqdm
 
-from ...contexts import Context
 from ...contexts.sampling import columns_of
 from ...kernels.threads import threads
 from ...text import Counted, vectorizers
 from ..forest import Forest
 from ..pcsvb.aside import AsideRule, Examination, aside_share
 from ..pcsvb.batch import Corpus
-from ..pcsvb.state import Counts, State
+from ..pcsvb.state import State
 from ..pcsvb.training import Trainer, initial_state
 from . import folds, vocabulary
 from .checkpoint import Checkpoint
 from .mapping import Items
-from .passes import START_SWEEPS, Passes, Stage, stage_shares
+from .passes import Passes, Stage, stage_shares
 from .source import Stream
+from .start import first_state
 from .summary import joined_sums, sums_of
 from .survey import Read, read_piece, survey
 
@@ -32,7 +33,8 @@ if TYPE_CHECKING:
     from ..hmdp import HMDP
 
 SAMPLE_TOKENS = 500_000
-_FEWEST_DOCUMENTS = 200  # in the sample and set aside, however long they are
+_ASIDE_TOKENS = 500_000
+_FEWEST_TO_DIVIDE = 50  # documents; of fewer, all might be set aside
 
 
 class StreamFit:
@@ -64,70 +66,61 @@ class StreamFit:
             if not sizes.n_documents:
                 raise ValueError("no word is left in the documents; check stop_words and min_df")
             stage = self.checkpoint.resume(_digest([sizes.digest, words.tolist()]))
-            if sizes.word_totals.sum() <= self.sample_tokens and found.n_rows == len(found.sample):
+            if sizes.n_tokens <= self.sample_tokens and found.n_rows == len(found.sample):
                 counted = Counted(_gathered([rows]).counts, words, n_duplicates, reader)
                 stack.close()
                 model._fit_counted(counted, found.metadata(), self.seed)
                 return
-            self._fit(rows, sizes, stage, contexts, forest, words)
-            model.n_duplicates_, model._reader = n_duplicates, reader
-            model._word_totals = sizes.word_totals
-
-    def _fit(
-        self,
-        rows: Items,
-        sizes: folds.Sizes,
-        stage: Stage | None,
-        contexts: dict[str, Context],
-        forest: Forest,
-        words: np.ndarray,
-    ) -> None:
-        model, n_tokens = self.model, float(sizes.word_totals.sum())
-        fewest = _FEWEST_DOCUMENTS / sizes.n_documents
-        share = min(aside_share(sizes.n_documents), max(SAMPLE_TOKENS / n_tokens, fewest))
-        state = initial_state(
-            len(words), model.n_topics, forest, np.array(list(model._belief().values())),
-            held_out=True, share=share if fewest < 4 else 0,
-        )  # fmt: skip
-        rule = AsideRule(state.aside_share, state.first_words)
-        dealt = rows.split(folds.dealt, folds.N_FOLDS + 2, rule, self.seed)
-        training, aside = dealt[: folds.N_FOLDS], _gathered([dealt[folds.N_FOLDS]])
-        rows.release()
-        with threads(model.n_jobs) as threaded:
-
-            def trainer(state: State) -> Trainer:
-                random = model.init == "random"
-                return Trainer(
-                    state, forest, self.seed, random, threaded, merging=model.merge_topics
-                )
-
-            if stage is None:
-                sample = _gathered(training, max(self.sample_tokens / n_tokens, fewest))
-                trainer(state).fit(folds.corpus_of([sample, aside]), "auto", START_SWEEPS, 0)
-                state.aside = Counts.zeros(len(words), model.n_topics, forest)
-                stage = Stage.after(state, 0, model.tol)
-                del sample
-            del state
-            rng, known = (
-                np.random.default_rng(self.seed),
-                sizes.word_totals > aside.counts.sum(axis=0),
-            )
-            exam = Examination(aside.rows(rng.permutation(len(aside.nodes))), forest, known, rng)
-            shares = stage_shares(n_tokens, self.sample_tokens)
-            passes = Passes(training, forest, exam, n_tokens, shares, int(model.max_iter), trainer)
-            stage = passes.run(stage, self._after_round)
-            state, outcome = stage.state, (stage.sweeps, stage.progress.converged)
+            dealt = rows.split(folds.dealt, folds.N_FOLDS + 2, _aside_rule(sizes), self.seed)
+            rows.release()
+            state, sweeps, converged = self._train(dealt, sizes, stage, forest)
             del stage
-            trainer(state)._add_aside(aside)
-        summary = None
-        if contexts:
-            fitted = copy(model)
-            fitted._state = state
-            scores = fitted._scores()
-            sums = [part.total(sums_of, joined_sums, scores, forest.n_nodes) for part in dealt]
-            summary = joined_sums(sums).discreet()._asdict()
-        (model.n_iter_, model.converged_), model._summary = outcome, summary
+            summary = self._summary(dealt, state, forest)
         model._adopt(state, contexts, words, self.seed, forest)
+        model.n_iter_, model.converged_, model._summary = sweeps, converged, summary
+        model.n_duplicates_, model._reader = n_duplicates, reader
+        model._word_totals = sizes.word_totals
+
+    def _train(
+        self, dealt: list[Items], sizes: folds.Sizes, stage: Stage | None, forest: Forest
+    ) -> tuple[State, int, bool]:
+        """The state, the last stage's sweeps, and whether it converged."""
+        model, sweeps = self.model, int(self.model.max_iter)
+        training, aside = dealt[: folds.N_FOLDS], _gathered([dealt[folds.N_FOLDS]])
+        with threads(model.n_jobs) as threaded:
+            trainer_of = partial(
+                Trainer, forest=forest, seed=self.seed, random_start=model.init == "random",
+                threaded=threaded, merging=model.merge_topics,
+            )  # fmt: skip
+            if stage is None:
+                sample = _gathered(training, sizes.share_for(self.sample_tokens))
+                sample, blank = folds.corpus_of([sample, aside]), self._blank(sizes, forest)
+                stage = Stage.after(first_state(blank, sample, trainer_of, sweeps), 0, model.tol)
+                del sample, blank
+            rng = np.random.default_rng(self.seed)
+            known = sizes.word_totals > aside.counts.sum(axis=0)
+            exam = Examination(aside.rows(rng.permutation(len(aside.nodes))), forest, known, rng)
+            shares = stage_shares(sizes.n_tokens, self.sample_tokens)
+            passes = Passes(training, forest, exam, sizes.n_tokens, shares, sweeps, trainer_of)
+            passes.run(stage, self._after_round)
+            trainer_of(stage.state)._add_aside(aside)
+        return stage.state, stage.sweeps, stage.progress.converged
+
+    def _blank(self, sizes: folds.Sizes, forest: Forest) -> State:
+        belief = np.array(list(self.model._belief().values()))
+        return initial_state(
+            len(sizes.word_totals), self.model.n_topics, forest, belief,
+            held_out=True, share=_aside_rule(sizes).aside_share,
+        )  # fmt: skip
+
+    def _summary(self, dealt: list[Items], state: State, forest: Forest) -> Any:
+        if not forest.n_contexts:
+            return None
+        fitted = copy(self.model)
+        fitted._state = state
+        scores = fitted._scores()
+        sums = [rows.total(sums_of, joined_sums, scores, forest.n_nodes) for rows in dealt]
+        return joined_sums(sums).discreet()._asdict()
 
     def _after_round(self, stage: Stage, last: bool) -> None:
         self.checkpoint.keep(stage, last=last)
@@ -158,6 +151,11 @@ class StreamFit:
             "the package's version": __version__,
         }
         return {name: _digest(params[name]) for name in params if name not in ("n_jobs", "verbose")}
+
+
+def _aside_rule(sizes: folds.Sizes) -> AsideRule:
+    share = min(aside_share(sizes.n_documents), sizes.share_for(_ASIDE_TOKENS))
+    return AsideRule(share * (sizes.n_documents >= _FEWEST_TO_DIVIDE), len(sizes.word_totals))
 
 
 def _contents(read: Read) -> tuple[np.ndarray, np.ndarray]:

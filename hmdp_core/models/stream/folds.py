@@ -17,6 +17,7 @@ from .survey import Read, lots_of
 from .vocabulary import counts_of
 
 N_FOLDS = 4
+_FEWEST_DOCUMENTS = 200  # in a sample, however long they are
 
 
 class Rows(NamedTuple):
@@ -74,6 +75,14 @@ class Sizes(NamedTuple):
     word_totals: np.ndarray
     n_documents: int  # that have words
     digest: int  # changes with any count or cluster, and with the order of the rows
+
+    @property
+    def n_tokens(self) -> float:
+        return float(self.word_totals.sum())
+
+    def share_for(self, tokens: int) -> float:
+        """The share of the documents that a sample of this size needs."""
+        return max(tokens / self.n_tokens, _FEWEST_DOCUMENTS / self.n_documents)
 
 
 def sizes_of(rows: Rows) -> Sizes:

@@ -22,7 +22,6 @@ from .folds import N_FOLDS
 from .mapping import Items
 from .rounds import STEPS, refit, summed
 
-START_SWEEPS = 16  # a longer fit of a small sample settles in a poor optimum
 # The over-relaxation ω of each pass of a cycle. Longer steps than these wipe small topics out.
 FIRST_PASSES, GENTLE_PASSES, BOLD_PASSES = (1.0, 1.0), (4.0, 2.0, 1.0), (6.0, 2.0, 1.0)
 GROWTH = 8  # of the sample, from one stage to the next
@@ -81,16 +80,16 @@ class Passes:
     max_sweeps: int
     trainer: Callable[[State], Trainer]
 
-    def run(self, stage: Stage, after_round: Callable[[Stage, bool], object]) -> Stage:
-        """Returns the last stage, with its best state. ``after_round`` hears if a stage is over."""
+    def run(self, stage: Stage, after_round: Callable[[Stage, bool], object]) -> None:
+        """Leaves the last stage in ``stage``. ``after_round`` also hears if a stage is over."""
         while True:
             while stage.steps or self._plan_cycle(stage):
                 self._round(stage)
                 after_round(stage, not stage.steps and self._is_over(stage))
             stage.progress.finish(stage.average)
             if stage.number + 1 == len(self.shares):
-                return stage
-            stage = Stage.after(stage.state, stage.number + 1, stage.progress.tol)
+                return
+            vars(stage).update(vars(Stage.after(stage.state, stage.number + 1, stage.progress.tol)))
 
     def _passes_left(self, stage: Stage) -> int:
         affordable = int(STAGE_TOKENS / (self.shares[stage.number] * self.n_tokens))
