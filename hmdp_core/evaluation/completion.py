@@ -46,15 +46,24 @@ def fold_in(
     array([[0.875, 0.125]])
     """
     counts = checked_counts(counts)
-    word_topics = pad(checked_topics(topic_word, counts.shape[1]).T)
-    n_topics = len(topic_word)
+    n_topics = len(checked_topics(topic_word, counts.shape[1]))
     shape = (counts.shape[0], n_topics)
     if np.shape(prior) not in (shape, (1, n_topics), (n_topics,)):
         raise ValueError(f"prior must have the shape {shape} or {shape[1:]}, not {np.shape(prior)}")
     theta = np.array(np.broadcast_to(prior, shape), dtype=np.float64, order="C")
     if not ((theta >= 0).all() and np.isfinite(theta).all() and theta.any(axis=1).all()):
         raise ValueError("prior must be finite and not negative, with some weight in each row")
-    entries = as_entries(counts)
+    return fold_in_place(counts, topic_word, theta, n_jobs)
+
+
+def fold_in_place(
+    counts: sparse.csr_array, topic_word: np.ndarray, prior: np.ndarray, n_jobs: int | None
+) -> np.ndarray:
+    """``fold_in`` for a model's own checked counts and topics. It may overwrite ``prior``."""
+    theta = np.require(prior, np.float64, "CW")
+    if (len(theta), theta.shape[1], counts.shape[1]) != (counts.shape[0], *np.shape(topic_word)):
+        raise ValueError("the counts, the topics and the prior do not fit each other")
+    word_topics, entries = pad(np.transpose(topic_word)), as_entries(counts)
     cuts = even_cuts(entries.starts + np.arange(len(entries.starts)))
     with threads(n_jobs) as threaded:
         cvb0.fold_in(entries, word_topics, theta, cuts, threaded)

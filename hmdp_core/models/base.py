@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from .. import evaluation
 from ..checks import one_of, whole_number
+from ..evaluation.completion import fold_in_place
 from ..kernels.lanes import padded
 from ..text import Documents
 from .ldavis import prepared
@@ -155,7 +156,7 @@ class TopicModel(TextModel, ABC):
 
     def _shares(self, counts: sparse.csr_array, metadata: pd.DataFrame) -> np.ndarray:
         prior = self.topic_prior(metadata)
-        return evaluation.fold_in(counts, self.topic_word_, prior, n_jobs=self.n_jobs)
+        return fold_in_place(counts, self.topic_word_, prior, self.n_jobs)
 
     def _matching(self, metadata: pd.DataFrame | None, n_documents: int) -> pd.DataFrame:
         """The metadata, checked to have a row for each document."""
