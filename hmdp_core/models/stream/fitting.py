@@ -95,7 +95,7 @@ class StreamFit:
             if stage is None:
                 sample = _gathered(training, sizes.share_for(self.sample_tokens))
                 sample, blank = folds.corpus_of([sample, aside]), self._blank(sizes, forest)
-                stage = Stage.after(first_state(blank, sample, trainer_of, sweeps), 0, model.tol)
+                stage = Stage.after(first_state(blank, sample, trainer_of), 0, model.tol)
                 del sample, blank
             rng = np.random.default_rng(self.seed)
             known = sizes.word_totals > aside.counts.sum(axis=0)

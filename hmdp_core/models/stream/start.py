@@ -16,9 +16,7 @@ FIRST_SWEEPS, TRIAL_SWEEPS, MOST_TRIALS = 60, 24, 4
 _NO_PRIORS = Learning("fixed", alpha=False, beta=False)
 
 
-def first_state(
-    blank: State, sample: Corpus, trainer_of: Callable[[State], Trainer], max_sweeps: int
-) -> State:
+def first_state(blank: State, sample: Corpus, trainer_of: Callable[[State], Trainer]) -> State:
     """A sample's fit often has two themes in one topic, and leftovers in another.
 
     The passes would not mend that. So trials give the smallest topics halves of the largest.
@@ -27,7 +25,7 @@ def first_state(
     def fitted(sweeps: int, start: np.ndarray | None) -> State:
         state = deepcopy(blank)
         trainer = replace(trainer_of(state), learning=_NO_PRIORS, start=start, merging=False)
-        trainer.fit(sample, "auto", min(sweeps, max_sweeps), 0)
+        trainer.fit(sample, "auto", sweeps, 0)
         state.aside = blank.aside
         return state
 

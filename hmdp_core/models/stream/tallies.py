@@ -50,5 +50,8 @@ def _in_range(item: tuple[np.ndarray, pa.Table], n: int, n_ranges: int) -> pa.Ta
 
 
 def _summed(tables: list[pa.Table]) -> pa.Table:
-    sums = pa.concat_tables(tables).group_by("key", use_threads=False).aggregate([("count", "sum")])
-    return pa.table({"key": sums["key"], "count": sums["count_sum"]})
+    """Not ``group_by``, which warns of the unaligned buffers that come from other processes."""
+    table = pa.concat_tables(tables)
+    keys = table["key"].combine_chunks().dictionary_encode()
+    sums = np.bincount(keys.indices.to_numpy(), table["count"].to_numpy())
+    return pa.table({"key": keys.dictionary, "count": sums.astype(np.int64)})

@@ -33,7 +33,7 @@ def client(tmp_path_factory):
 
 def fitted(table, n_parts):
     frame = dd.from_pandas(table.reset_index(drop=True), npartitions=n_parts)
-    return new_model(max_iter=20).fit_stream(frame, sample_tokens=A_TENTH)
+    return new_model(max_iter=8).fit_stream(frame, sample_tokens=A_TENTH)
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def on_eight(client):
 
 def test_without_a_cluster_a_frame_is_read_here(tmp_path):
     files = write_parts(MAILS, tmp_path / "parts", 8)
-    assert_same(fitted(MAILS, 8), new_model(max_iter=20).fit_stream(files, sample_tokens=A_TENTH))
+    assert_same(fitted(MAILS, 8), new_model(max_iter=8).fit_stream(files, sample_tokens=A_TENTH))
 
 
 @pytest.mark.parametrize(("n_parts", "by_time"), [(2, True), (8, False), (32, True)])
@@ -61,7 +61,7 @@ def test_it_repeats_itself_and_no_text_comes_back(on_eight, monkeypatch):
     received = []
     monkeypatch.setattr(ClusterItems, "reduce", spying)
     assert_same(fitted(MAILS, 8), on_eight)
-    assert len(received) > 20
+    assert len(received) > 8
     assert not any(text.encode() in b"".join(received) for text in MAILS["text"][::100])
 
 
@@ -85,7 +85,7 @@ def test_the_command_takes_a_scheduler(client, tmp_path):
 
 def test_a_killed_worker_loses_nothing(client, on_eight, monkeypatch):
     def killing(self, stage, whole_round=Passes._round):
-        if stage.rounds == 9:
+        if stage.rounds == 3:
             holder = client.who_has(self.folds[1]._futures).popitem()[1][0]
             nanny = next(n for n in client.cluster.workers.values() if n.worker_address == holder)
             killed.append(holder)

@@ -20,7 +20,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(folder):
-    return new_model().fit_stream(folder, sample_tokens=A_TENTH)
+    return new_model(max_iter=400).fit_stream(folder, sample_tokens=A_TENTH)
 
 
 def test_planted_topics_and_weights_are_found_in_sorted_parts(model):
