@@ -31,6 +31,13 @@ def non_negative(name: str, value: Any) -> float:
     return float(value)
 
 
+def true_or_false(name: str, value: Any) -> bool:
+    """``value``, if it is a truth value. The text "no" would pass for true."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     """``value``, if it is among the choices."""
     if not isinstance(value, str) or value not in choices:

@@ -45,6 +45,7 @@ def coherence(counts: sparse.csr_array, topic_word: np.ndarray, n_words: int = 1
 
     A pair scores -1 if it never shares one, 0 if it does by chance, and 1 if it always does.
     Few documents leave many pairs at -1, so compare only scores from the same ``counts``.
+    An empty topic, which makes all words equally likely, scores NaN.
 
     >>> coherence(sparse.csr_array([[1, 1, 0], [0, 0, 1]]), np.array([[0.5, 0.4, 0.1]]), 2)
     array([1.])
@@ -59,4 +60,4 @@ def coherence(counts: sparse.csr_array, topic_word: np.ndarray, n_words: int = 1
         with np.errstate(divide="ignore", invalid="ignore"):
             npmi = np.log(both / by_chance) / -np.log(both)
         scores.append(np.select([both == 0, both == 1], [-1.0, 1.0], npmi).mean())
-    return np.array(scores)
+    return np.where(np.ptp(topic_word, axis=1) > 0, scores, np.nan)

@@ -49,8 +49,7 @@ class ContextModel(TopicModel):
         return list(self.contexts_).index(name), self.contexts_[name].labels()
 
     def _matching(self, metadata: pd.DataFrame | None, n_documents: int) -> pd.DataFrame:
-        if metadata is None and self.contexts:
-            names = [context.name_ for context in self.contexts]
+        if metadata is None and (names := [context.name_ for context in self._contexts_in_use()]):
             raise ValueError(f"the contexts {names} need metadata: a table with a row a document")
         return super()._matching(metadata, n_documents)
 

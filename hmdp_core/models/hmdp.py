@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import non_negative, one_of
+from ..checks import non_negative, one_of, true_or_false
 from ..contexts import Context
 from ..kernels.threads import threads
 from ..text import Documents, Vectorizer
@@ -50,7 +50,8 @@ class HMDP(Findings, Predictions):
         ``"random"``, or ``"deterministic"``, under which ``random_state`` has no effect.
     merge_topics
         Whether ``fit`` joins topics that predict no better apart. The spare ones stay in the
-        model, empty. It needs ``weighting="held-out"``.
+        model, empty. It needs ``weighting="held-out"``, a few hundred documents, and a
+        ``max_iter`` of about 100 or more. ``partial_fit`` may use the spare ones again.
     select_contexts
         Whether ``fit`` leaves out the contexts that a short trial finds to be of no help.
     max_iter
@@ -205,6 +206,7 @@ class HMDP(Findings, Predictions):
         if resuming:  # on copies, so that an error or an interruption leaves the model as it was
             seed, contexts, state = self._seed, deepcopy(self.contexts_), deepcopy(self._state)
             self._check_unchanged()
+            state.closed = []  # a new theme may need them
             state.belief[:-1] = [self._belief()[name] for name in contexts]
             moves = [context.extend(metadata) for context in contexts.values()]
             forest = self._checked_forest(contexts, len(words))
@@ -247,7 +249,8 @@ class HMDP(Findings, Predictions):
             self._need_held_out("telling which contexts help")
             names = unhelpful(self.context_weights_.drop("none").to_dict(), self._believed())
         dropped = {
-            self._context(name)[0] for name in ([names] if isinstance(names, str) else names)
+            self._context(name)[0]
+            for name in (names if pd.api.types.is_list_like(names) else [names])
         }
         kept = np.array([f not in dropped for f in range(len(self.contexts_))], bool)
         model = self._with_contexts(dict(compress(self.contexts_.items(), kept)))
@@ -327,8 +330,12 @@ class HMDP(Findings, Predictions):
         if documents is None:
             raise ValueError("the fit cannot go on without the documents")
         counts, table = self._read(documents, metadata)
-        if not counts.nnz:
-            raise ValueError("the documents have no word of the vocabulary")
+        given, trained = counts.sum(), self._state.main.size + self._state.aside.size
+        if given < trained / 2:
+            raise ValueError(
+                f"the topics would be learned again from {given:,} words, in place of "
+                f"{trained:,.0f}; pass the training documents"
+            )
         new = {context.name_: clone(context).fit(table, self._seed) for context in added}
         with self._fitter(counts, table, self._seed) as fitter:
             fitter.earlier = self._state
@@ -376,7 +383,8 @@ class HMDP(Findings, Predictions):
         one_of("method", self.method, ["auto", "batch", "online"])
         one_of("init", self.init, ["random", "deterministic"])
         self._belief()
-        if self.select_contexts:
+        true_or_false("merge_topics", self.merge_topics)
+        if true_or_false("select_contexts", self.select_contexts):
             self._need_held_out("select_contexts")
 
     def _need_held_out(self, purpose: str) -> None:
@@ -384,7 +392,8 @@ class HMDP(Findings, Predictions):
             raise ValueError(f'{purpose} needs weighting="held-out"; noise fools the other')
 
     def _contexts_in_use(self) -> Iterable[Context]:
-        return [c for c in self.contexts if not self.select_contexts or c.name_ in self.contexts_]
+        selected = self.select_contexts and hasattr(self, "contexts_")
+        return [c for c in self.contexts if not selected or c.name_ in self.contexts_]
 
     def _believed(self) -> list[str]:
         return [] if self.context_prior is None else list(self.context_prior.keys())

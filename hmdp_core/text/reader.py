@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from ..checks import whole_number
+from ..checks import true_or_false, whole_number
 from . import vectorizers
 from .counts import checked_counts, count_duplicates, counts_over
 from .documents import Documents, texts_or_lists
@@ -55,9 +55,7 @@ class Reader:
         vectorizer: Vectorizer | None = None,
     ) -> Self:
         """The reader for a model's arguments, which are checked."""
-        for name, flag in {"stem": stem, "phrases": phrases}.items():
-            if not isinstance(flag, bool | np.bool_):
-                raise ValueError(f"{name} must be True or False, not {flag!r}")
+        stem, phrases = true_or_false("stem", stem), true_or_false("phrases", phrases)
         language = None if language is None else language_name(language)
         automatic = isinstance(stop_words, str) and stop_words == "auto"
         if vectorizer is not None:
@@ -79,7 +77,7 @@ class Reader:
             stop_list = None
         listed = () if stop_words is None or isinstance(stop_words, str) else stop_words
         unwanted = stop_words_of(stop_list) if stop_list else frozenset(map(str, listed))
-        return cls(language, stop_list, unwanted, bool(stem), bool(phrases), vectorizer)
+        return cls(language, stop_list, unwanted, stem, phrases, vectorizer)
 
     def updated(self, asked: Self, vocabulary: np.ndarray) -> Self:
         """The reader to go on training with. Only the stop words may have changed."""

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..checks import true_or_false
+
 LARGEST = 10**300  # of a weight, which the regression needs as a float
 
 
@@ -88,8 +90,7 @@ def share_of(quota: Any, strict: Any = True) -> Fraction:
     >>> share_of("62,5 %")  # a share has no thousands, so a comma is a decimal mark
     Fraction(5, 8)
     """
-    if not isinstance(strict, bool | np.bool_):
-        raise ValueError(f"strict must be True or False, not {strict!r}")
+    true_or_false("strict", strict)
     spelt = quota.replace(",", ".").rstrip() if isinstance(quota, str) else quota
     percent = isinstance(spelt, str) and spelt.endswith("%")
     share = exact(spelt[:-1], "quota") / 100 if percent else exact(spelt, "quota")

@@ -4,7 +4,7 @@ import pytest
 from planted import draw_counts, match, one_context
 from scipy import sparse
 
-from hmdp_core import HMDP, Category, Timeline, load
+from hmdp_core import HMDP, Category, Timeline, evaluation, load
 
 CONTEXTS = [Category("noise"), Category("desk")]
 
@@ -36,12 +36,28 @@ def test_faint_topics_are_not_merged_into_one(seed):
     assert model.n_active_topics_ == 5
 
 
-def test_merged_topics_stay_empty_after_saving_and_resuming(tmp_path):
-    model = HMDP(20, [Category("desk")], random_state=0).fit(*one_context())
+def test_a_loaded_model_resumes_exactly_and_gives_a_new_theme_a_spare_topic(tmp_path):
+    rng = np.random.default_rng(0)
+    old, new = (draw_counts(np.tile(p, (600, 1)), rng) for p in ([0.3, 0.3, 0], [0.1, 0.1, 0.5]))
+    model = HMDP(12, random_state=0).fit(old)
+    assert np.count_nonzero(model.topic_shares_) == 2
+    assert np.isnan(evaluation.coherence(old, model.topic_word_)).sum() == 10
     model.save(tmp_path / "model")
-    resumed = [one.partial_fit(*one_context(seed=1)) for one in (model, load(tmp_path / "model"))]
+    resumed = [one.partial_fit(new).partial_fit(new) for one in (model, load(tmp_path / "model"))]
     np.testing.assert_array_equal(resumed[0].topic_word_, resumed[1].topic_word_)
-    assert np.count_nonzero(model.topic_shares_) == 4
+    assert model.topic_word_[model.topic_shares_ > 0.01, 20:].sum(axis=1).max() > 0.9
+
+
+def test_documents_of_one_word_have_no_half_to_show():
+    assert HMDP(2, random_state=0).fit(["apple", "pear"] * 100).n_iter_ > 60
+
+
+def test_no_metadata_is_needed_once_every_context_is_dropped():
+    counts, table = one_context()
+    model = HMDP(4, CONTEXTS[:1], select_contexts=True, random_state=0).fit(counts, table)
+    assert model.transform(counts).shape == (600, 4)
+    with pytest.raises(ValueError, match="pass the training documents"):
+        model.add_context(CONTEXTS[1], counts[:20], table[:20])
 
 
 @pytest.fixture(scope="module")

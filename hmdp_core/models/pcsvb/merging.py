@@ -39,7 +39,8 @@ def _gains(
 ) -> np.ndarray:
     """Pairs by documents: how much likelier the hidden words get if the pair is one topic."""
     documents = np.repeat(np.arange(len(theta)), np.diff(hidden.starts))
-    by_document = sparse.csr_array((hidden.counts, np.arange(len(documents)), hidden.starts))
+    shape = (len(theta), len(documents))
+    by_document = sparse.csr_array((hidden.counts, np.arange(shape[1]), hidden.starts), shape)
     shares, chances = theta.T.take(documents, axis=1), phi.T.take(hidden.words, axis=1)
     shares /= np.einsum("kn,kn->n", shares, chances)
     gains = np.empty((len(pairs), len(theta)))
