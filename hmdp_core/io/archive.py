@@ -7,6 +7,7 @@ as ``{"$array": name of its member}``. Nothing is pickled.
 import json
 import os
 import zlib
+from tokenize import TokenError
 from typing import Any
 from zipfile import BadZipFile
 
@@ -52,6 +53,8 @@ def read_archive(path: str | os.PathLike[str]) -> Any:
             EOFError,
             OSError,
             RuntimeError,
+            SyntaxError,  # this and the next: from a damaged array header
+            TokenError,
             zlib.error,
         ) as error:
             raise ValueError(f"{path} is damaged, or is not a saved model ({error})") from None

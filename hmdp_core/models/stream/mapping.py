@@ -37,7 +37,7 @@ class Items(ABC):
         """Keep ``each(item, *args)``."""
         return self.split(partial(_alone, each), 1, *args)[0]
 
-    def total(self, each: Callable[..., T], combine: Callable[[list[T]], Any], *args: Any) -> T:
+    def total(self, each: Callable[..., T], combine: Callable[..., Any], *args: Any) -> T:
         """Combine ``each(item, *args)`` of all items. None if there are none."""
         return self.reduce(partial(_running_total, each, combine), combine, *args)
 
