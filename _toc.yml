@@ -28,6 +28,7 @@ parts:
       - file: chapters/many_contexts/17_time_and_cycles
       - file: chapters/many_contexts/18_profiles
       - file: chapters/many_contexts/19_predicting
+      - file: chapters/many_contexts/20_streams
   - caption: Recipes
     chapters:
       - file: chapters/recipes/posts_over_time
@@ -40,6 +41,7 @@ parts:
       - file: chapters/manual/usage
       - file: chapters/manual/words
       - file: chapters/manual/findings
+      - file: chapters/manual/streams
       - file: chapters/manual/voting
       - file: chapters/manual/tables
       - file: chapters/manual/api
@@ -51,6 +53,7 @@ parts:
           - file: chapters/manual/benchmarks_power
           - file: chapters/manual/benchmarks_steps
           - file: chapters/manual/benchmarks_findings
+          - file: chapters/manual/benchmarks_streams
       - file: chapters/manual/errata
       - file: chapters/manual/development
       - file: chapters/manual/bibliography

@@ -60,7 +60,7 @@ def fold_in_place(
     counts: sparse.csr_array, topic_word: np.ndarray, prior: np.ndarray, n_jobs: int | None
 ) -> np.ndarray:
     """``fold_in`` for a model's own checked counts and topics. It may overwrite ``prior``."""
-    theta = np.require(prior, np.float64, "CW")
+    theta = np.require(prior, np.float64, ["C", "W"])
     if (len(theta), theta.shape[1], counts.shape[1]) != (counts.shape[0], *np.shape(topic_word)):
         raise ValueError("the counts, the topics and the prior do not fit each other")
     word_topics, entries = pad(np.transpose(topic_word)), as_entries(counts)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -252,10 +252,8 @@ class HMDP(Findings, Predictions, Streaming):
         if names is None:
             self._need_held_out("telling which contexts help")
             names = unhelpful(self.context_weights_.drop("none").to_dict(), self._believed())
-        dropped = {
-            self._context(name)[0]
-            for name in (names if pd.api.types.is_list_like(names) else [names])
-        }
+        asked: Any = names if pd.api.types.is_list_like(names) else [names]
+        dropped = {self._context(name)[0] for name in asked}
         kept = np.array([f not in dropped for f in range(len(self.contexts_))], bool)
         model = self._with_contexts(dict(compress(self.contexts_.items(), kept)))
         if documents is not None or metadata is not None:
