@@ -54,6 +54,7 @@ parts:
           - file: chapters/manual/benchmarks_steps
           - file: chapters/manual/benchmarks_findings
           - file: chapters/manual/benchmarks_streams
+          - file: chapters/manual/benchmarks_functions
       - file: chapters/manual/errata
       - file: chapters/manual/development
       - file: chapters/manual/bibliography

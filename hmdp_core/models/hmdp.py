@@ -3,13 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import non_negative, one_of, true_or_false
@@ -26,6 +24,7 @@ from .pcsvb.selection import TRIAL_SWEEPS, unhelpful, with_best_counts
 from .pcsvb.state import Clusters, State
 from .pcsvb.training import Trainer, initial_state
 from .predictions import Predictions
+from .reworking import cut_down, refitted
 from .streaming import Streaming
 
 
@@ -255,16 +254,9 @@ class HMDP(Findings, Predictions, Streaming):
         asked: Any = names if pd.api.types.is_list_like(names) else [names]
         dropped = {self._context(name)[0] for name in asked}
         kept = np.array([f not in dropped for f in range(len(self.contexts_))], bool)
-        model = self._with_contexts(dict(compress(self.contexts_.items(), kept)))
-        if documents is not None or metadata is not None:
-            return model._refit(documents, metadata, [])
-        model._state.keep_contexts(kept, self._forest)
-        forest = model._checked_forest(model.contexts_, len(self.vocabulary_))
-        model._adopt(model._state, model.contexts_, self.vocabulary_, self._seed, forest)
-        if self._summary is not None:
-            nodes = np.append(kept, True)[self._forest.node_context]
-            model._summary = {name: sums[nodes] for name, sums in self._summary.items()}
-        return model
+        if documents is None and metadata is None:
+            return cut_down(self, kept)
+        return refitted(self, kept, [], documents, metadata)
 
     def add_context(self, context: Context, documents: Documents, metadata: pd.DataFrame) -> Self:
         """A new model with one more context. It starts from this one's topics and vocabulary.
@@ -276,7 +268,7 @@ class HMDP(Findings, Predictions, Streaming):
         True
         """
         check_is_fitted(self)
-        return self._with_contexts(self.contexts_)._refit(documents, metadata, [context])
+        return refitted(self, np.ones(len(self.contexts_), bool), [context], documents, metadata)
 
     def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
         """α₁π^s: the Dirichlet parameters of each row's topic shares, before any word is read."""
@@ -314,36 +306,6 @@ class HMDP(Findings, Predictions, Streaming):
             if better is not contexts:
                 return min(fit, full_fit(better), key=Fit.perplexity)
         return fit
-
-    def _with_contexts(self, contexts: dict[str, Context]) -> Self:
-        """A copy whose parameters name these fitted contexts. Its state has yet to follow."""
-        self._check_unchanged()
-        model = deepcopy(self)
-        model.contexts, model.contexts_ = [clone(c) for c in contexts.values()], deepcopy(contexts)
-        if self.context_prior is not None:
-            model.context_prior = {k: v for k, v in self.context_prior.items() if k in contexts}
-        return model
-
-    def _refit(
-        self, documents: Documents | None, metadata: pd.DataFrame | None, added: list[Context]
-    ) -> Self:
-        self.contexts = [*self.contexts, *added]
-        self._check_params()
-        if documents is None:
-            raise ValueError("the fit cannot go on without the documents")
-        counts, table = self._read(documents, metadata)
-        given, trained = counts.sum(), self._state.main.size + self._state.aside.size
-        if given < trained / 2:
-            raise ValueError(
-                f"the topics would be learned again from {given:,} words, in place of "
-                f"{trained:,.0f}; pass the training documents"
-            )
-        new = {context.name_: clone(context).fit(table, self._seed) for context in added}
-        with self._fitter(counts, table, self._seed) as fitter:
-            fitter.earlier = self._state
-            fit = self._best_fit(fitter, self.contexts_ | new, free=new)
-        self._adopt_fit(fit, self.vocabulary_, self._seed)
-        return self
 
     def _adopt_fit(self, fit: Fit, words: np.ndarray, seed: int) -> None:
         self.n_iter_, self.converged_ = fit.sweeps, fit.converged
