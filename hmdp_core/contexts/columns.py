@@ -1,5 +1,7 @@
 """Read a column of metadata as levels, numbers or times."""
 
+import re
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -10,6 +12,8 @@ from ..checks import refuse_rows
 from ..io import cells
 from ..io.cells.strings import value_text
 from ..io.header import suggest
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]*")
 
 
 def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
@@ -30,6 +34,34 @@ def level_name(value: Any) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
     return str(value).strip()
+
+
+def _plain(name: str) -> str:
+    """Without the .0 that pandas writes after each integer of a column with a missing value."""
+    return name[:-2] if name.endswith(".0") and _WHOLE.fullmatch(name[:-2]) else name
+
+
+def find_levels(names: Iterable[str], levels: Sequence[str]) -> np.ndarray:
+    """Each name's place among the levels, or -1. 3 and 3.0 are one, unless both are levels.
+
+    No other spellings are: a postcode has its zeros, and version 1.10 is not 1.1.
+
+    >>> find_levels(["3.0", "4", "1001", "1.1"], ["3", "4.0", "01001", "1.10"]).tolist()
+    [0, 1, -1, -1]
+    """
+    exact = {level: place for place, level in enumerate(levels)}
+    places = {_plain(level): place for level, place in exact.items()} | exact
+    return np.array([places.get(name, places.get(_plain(name), -1)) for name in names], np.intp)
+
+
+def new_levels(names: set[str], levels: Sequence[str]) -> list[str]:
+    """The names that are no level yet, sorted. Where both 3 and 3.0 occur, the level is 3.
+
+    >>> new_levels({"1.0", "2.0", "3", "3.0"}, ["1"])
+    ['2.0', '3']
+    """
+    once = sorted(name for name in names if _plain(name) == name or _plain(name) not in names)
+    return [name for name, place in zip(once, find_levels(once, levels), strict=True) if place < 0]
 
 
 def as_levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:

@@ -37,14 +37,18 @@ def files_in(source: Paths) -> list[Path]:
     paths = [source] if isinstance(source, str | os.PathLike) else list(source)
     if not paths:
         raise ValueError("the list of files is empty")
-    files: list[Path] = []
+    files: dict[Path, Path] = {}
     for path in map(Path, paths):
         if not path.exists():
             raise ValueError(f"{path} does not exist")
         if not (found := list(_below(path))):
             raise ValueError(f"{path} holds no files")
-        files += found
-    return files
+        for file in found:
+            if (real := file.resolve()) in files:
+                alias = f", once as {files[real]}" * (files[real] != file)
+                raise ValueError(f"{file} is among the parts twice{alias}; give each file once")
+            files[real] = file
+    return list(files.values())
 
 
 def refuse_inside(folder: Path, source: Any) -> None:
@@ -86,7 +90,7 @@ def read_pieces(
     r"""``read_table`` in pieces of a few megabytes, with only the columns that are named.
 
     A folder such as ``year=2020`` above the file supplies a column. Workbooks, and JSON that is
-    one list, can only be read whole.
+    one list, can only be read whole. An empty file, which Spark may write, has no pieces.
 
     >>> path = getfixture("tmp_path") / "posts.csv"
     >>> _ = path.write_text("id,text\n1,flu\n2,cold\n")
@@ -135,6 +139,8 @@ def _tables(
         else:
             chunks = chain([head], iter(partial(file.read, _CHUNK), b""))
             text = _Text(chunks, encoding, source)
+            if text.ended and not text.data.strip():
+                return
             if not reading._JSON.match(text.data):
                 yield from _delimited(text, needed, optional)
             elif text.data.lstrip().startswith(b"["):

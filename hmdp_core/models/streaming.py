@@ -14,6 +14,7 @@ from ..io.parts import refuse_inside
 from .contextual import ContextModel
 from .stream.checkpoint import Checkpoint
 from .stream.fitting import SAMPLE_TOKENS, StreamFit
+from .stream.kept import unify_types
 from .stream.source import Stream
 from .stream.writing import new_folder, write_topics
 
@@ -86,6 +87,8 @@ class Streaming(ContextModel):
         cluster the workers write them, so ``out`` must be on a disk that all share. The other
         arguments are those of :meth:`fit_stream`. Returns the number of rows.
 
+        A kept column whose type differs between parts gets one that holds all, or else is text.
+
         >>> import pandas as pd
         >>> from hmdp_core import HMDP
         >>> folder = getfixture("tmp_path")
@@ -107,7 +110,9 @@ class Streaming(ContextModel):
         with new_folder(out) as draft, ExitStack() as stack:
             pieces, model = stream.pieces(client, stack), copy(self)
             model.n_jobs = self.n_jobs if pieces.local else 1
-            return pieces.total(write_topics, sum, model, text, keep, draft) or 0
+            n_rows = pieces.total(write_topics, sum, model, text, keep, draft) or 0
+            unify_types(draft, keep)
+        return n_rows
 
     def _stream(
         self, source: Any, columns: list[str], reading: dict[str, Any], contexts: Any = None

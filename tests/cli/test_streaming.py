@@ -74,3 +74,18 @@ def test_faults_leave_nothing():
     assert "part-1.csv, row 42, column 'time'" in fails(*fit_words("parts"), *CONTEXTS)
     assert "among the parts" in fails(*fit_words("parts", "parts/out"))
     assert sorted(os.listdir()) == ["parts", "posts.csv"]
+
+
+def test_empty_parts_are_passed_over():
+    write_parts(posts(), Path("parts"), 2, "csv")
+    Path("parts/a.csv").touch()
+    assert "120 documents" in succeeds(*fit_words("parts"), *CONTEXTS)
+    assert "a.csv has no rows" in fails(*fit_words("parts/a.csv", "none"), "--stream")
+
+
+def test_fit_and_apply_refuse_a_bad_value_alike():
+    succeeds(*fit_words("posts.csv"), *CONTEXTS)
+    write_parts(posts().assign(lat=[0] * 119 + ["north"]), Path("parts"), 2, "csv")
+    said = fails(*fit_words("parts", "new"), *CONTEXTS)
+    assert "part-1.csv, row 61, column 'lat'" in said
+    assert fails("apply", "out", "parts", "--out", "new") == said

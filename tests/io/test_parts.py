@@ -55,9 +55,8 @@ def test_pieces_make_up_the_table(tmp_path, kind):
         (FILES["gzip"][:-20], "damaged gzip"),
         (FILES["parquet"][:-20], "damaged Parquet"),
         (b"id,body\n", "no column 'text'"),
-        (b"", "is empty"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_a_late_fault_is_named_by_its_row_in_the_file(tmp_path, data, message):
     with pytest.raises(ValueError, match=f"file.*{message}"):
@@ -79,3 +78,16 @@ def test_folders_supply_their_columns(tmp_path):
     files = parts.files_in(tmp_path / "all")
     table = pd.concat(piece for file in files for piece in parts.read_pieces(file, ["id", "desk"]))
     assert table.fillna("").sort_values("id").to_numpy().tolist() == [["0000", "a b"], ["0001", ""]]
+
+
+@pytest.mark.parametrize("data", [b"", b"\n", b"\xef\xbb\xbf", gzip.compress(b"")], ids=range(4))
+def test_a_part_may_be_empty(tmp_path, data):
+    assert pieces_of(tmp_path, data) == []
+
+
+def test_a_file_named_twice_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "a.csv").write_text(CSV)
+    monkeypatch.chdir(tmp_path)
+    for source in ([tmp_path, tmp_path / "a.csv"], [tmp_path, "a.csv"], [".", "."]):
+        with pytest.raises(ValueError, match="a.csv is among the parts twice"):
+            parts.files_in(source)

@@ -9,7 +9,7 @@ from functools import partial
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from .mapping import FAN_IN, Items
+from .mapping import FAN_IN, Items, LocalItems
 
 T = TypeVar("T")
 
@@ -54,6 +54,12 @@ class ClusterItems(Items):
             runs = [results[start : start + FAN_IN] for start in range(0, len(results), FAN_IN)]
             results = self._map(partial(_combined, combine), runs)
         return results[0].result()
+
+    def regrouped(self, regroup: Callable[[Iterable[Any]], Iterable[Any]]) -> Items:
+        def read() -> Iterable[Any]:
+            return regroup(item for part in self._futures for item in part.result())
+
+        return LocalItems(read, self._stack)
 
     def release(self) -> None:
         self._futures = []

@@ -1,4 +1,4 @@
-"""Items that are too many for memory, and the two things that a fit does with them."""
+"""Items that are too many for memory, and the few things that a fit does with them."""
 
 import pickle
 import tempfile
@@ -28,6 +28,10 @@ class Items(ABC):
         self, job: Callable[..., T | None], combine: Callable[[list[T]], T], *args: Any
     ) -> T:
         """Run ``job(items, *args)`` on runs of items, and combine the results in a fixed order."""
+
+    @abstractmethod
+    def regrouped(self, regroup: Callable[[Iterable[Any]], Iterable[Any]]) -> "Items":
+        """What ``regroup`` makes of the items, as they come to this process one after another."""
 
     @abstractmethod
     def release(self) -> None:
@@ -77,6 +81,9 @@ class LocalItems(Items):
 
     def reduce(self, job: Callable[..., Any], combine: Callable[[list[T]], T], *args: Any) -> Any:
         return job(self._read(), *args)
+
+    def regrouped(self, regroup: Callable[[Iterable[Any]], Iterable[Any]]) -> Items:
+        return LocalItems(lambda: regroup(self._read()), self._stack, self._folder)
 
     def release(self) -> None:
         if self._file is not None:

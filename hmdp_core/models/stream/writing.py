@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...contexts.columns import as_documents
+from .kept import storable
 from .source import Piece
 
 
@@ -38,7 +39,7 @@ def write_topics(piece: Piece, model: Any, text: str, keep: Sequence[str], folde
     shares = model.transform(as_documents(table[text]), table).astype(np.float32)
     keys = pd.DataFrame({"part": table.attrs["source"], "row": table.index}, table.index)
     topics = pd.DataFrame(shares, table.index).add_prefix("topic_")
-    whole = pd.concat([keys, table[list(keep)], topics], axis="columns")
+    whole = pd.concat([keys, *(storable(table[name]) for name in keep), topics], axis="columns")
     path = folder / "part-{:06}-{:06}.parquet".format(*piece.place)
     whole.to_parquet(path, index=False, use_dictionary=["part"])
     return len(table)

@@ -10,6 +10,7 @@ from commands import succeeds
 from streams import A_TENTH, SIZE, assert_same, mails, new_model, write_parts
 
 from hmdp_core import load
+from hmdp_core.models.stream import tallies
 from hmdp_core.models.stream.cluster import ClusterItems
 from hmdp_core.models.stream.passes import Passes
 
@@ -63,6 +64,12 @@ def test_it_repeats_itself_and_no_text_comes_back(on_eight, monkeypatch):
     assert_same(fitted(MAILS, 8), on_eight)
     assert len(received) > 8
     assert not any(text.encode() in b"".join(received) for text in MAILS["text"][::100])
+
+
+def test_many_ranges_of_hashes_give_the_same_model(on_eight, monkeypatch):
+    monkeypatch.setattr(tallies, "MOST_KEYS", 100)
+    assert_same(model := fitted(MAILS, 8), on_eight)
+    assert model.n_duplicates_ == MAILS["text"].duplicated().sum()
 
 
 def test_the_workers_write_topics_and_name_faults(on_eight, tmp_path):
