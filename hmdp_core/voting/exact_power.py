@@ -60,6 +60,8 @@ def _by_weight(
         # Hoeffding: at most rates the yes share is too far from the quota for anyone to matter.
         gap = np.maximum(abs(nodes - needed / total) - reduced[-1] / total, 0)
         matter = masses * np.exp(-2 * gap**2 / spread) >= error / len(nodes)
+        if not matter.any():
+            return dict.fromkeys(weights, 0.0)
         yes = np.repeat(nodes[matter, None], len(weights), axis=1)
         no, masses = 1 - yes, masses[matter]
     table_steps = halves_steps = math.inf
