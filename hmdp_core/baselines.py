@@ -14,6 +14,7 @@ from . import evaluation
 from .checks import non_negative, whole_number
 from .contexts.place import coordinates
 from .contexts.sphere import first_centres
+from .evaluation.completion import check_shares_size
 from .kernels import lgta
 from .models.base import TopicModel, as_table, check_model_size
 from .text import Documents
@@ -120,7 +121,8 @@ class LGTA(TopicModel):
         if len(words) * self.n_regions > _MOST_PAIRS:
             raise ValueError(
                 f"{len(words):,} words, times {self.n_regions:,} regions, are past the limit of "
-                f"{_MOST_PAIRS:,}; raise min_df"
+                f"{_MOST_PAIRS:,}; raise min_df to leave {_MOST_PAIRS // self.n_regions:,} words, "
+                "or lower n_regions"
             )
         data = self._arrays(counts, metadata)
         self._start(data[0], counts.sum(axis=0))
@@ -144,7 +146,9 @@ class LGTA(TopicModel):
     def transform(self, documents: Documents, metadata: pd.DataFrame | None = None) -> np.ndarray:
         """The regions' topic shares, averaged by their posterior given the place and the words."""
         check_is_fitted(self)
-        data = self._arrays(self.count_words(documents), metadata)
+        counts = self.count_words(documents)
+        check_shares_size(counts.shape[0], len(self.topic_word_))
+        data = self._arrays(counts, metadata)
         return np.asarray(lgta.expected_shares(*data, self._regions(), self.region_topics_))
 
     def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:

@@ -45,6 +45,23 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
+def small_table(limit: int, advice: str, **sizes: int) -> None:
+    """Refuse a table of more than ``limit`` values. ``sizes`` names its rows, then its columns.
+
+    >>> small_table(10**9, "pass fewer", rows=10**7, topics=400)
+    Traceback (most recent call last):
+    ValueError: 10,000,000 rows times 400 topics would take at least 32.0 GB, past the limit of \
+1,000,000,000 values; 2,500,000 rows would fit: pass fewer
+    """
+    (rows, n_rows), (columns, n_columns) = ((name, int(size)) for name, size in sizes.items())
+    if (cells := n_rows * n_columns) > limit:
+        raise ValueError(
+            f"{n_rows:,} {rows} times {n_columns:,} {columns} would take at least "
+            f"{8e-9 * cells:,.1f} GB, past the limit of {limit:,} values; "
+            f"{limit // n_columns:,} {rows} would fit: {advice}"
+        )
+
+
 def refuse_rows(column: pd.Series, bad: Any, problem: str) -> None:
     """Raise for the first row that ``bad`` marks, if there is one.
 

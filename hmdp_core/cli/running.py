@@ -13,6 +13,7 @@ import typer
 
 from .. import datasets
 from ..contexts import Category, Context, Cycle, Timeline
+from ..evaluation.completion import check_shares_size
 from ..io.atomic import check_folder
 from ..io.header import suggest
 from ..models import HMDP, load
@@ -191,6 +192,7 @@ def _fit_and_write(
             checkpoint = parts.fit(model, options)
         else:
             counted = model.learn_words(source.documents)
+            check_shares_size(counted.counts.shape[0], model.n_topics)  # not after a long fit
             model.fit(counted, source.metadata)
     model.reading_, command = remembered, _command(verb, options)
     if parts:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from ..checks import one_of, whole_number
+from ..checks import one_of, small_table, whole_number
 from .shipped import FOLDER
 
 # The south-west and north-east corners of each planted shape's map.
@@ -18,6 +18,7 @@ _CORNERS = {
     "band": [(-30, 150), (0, 210)],
 }
 _HALF_WIDTH = 3.0  # of a planted shape, in degrees
+_MOST_TOKENS = 10**8  # about 10 GB
 
 
 class PlantedShape(NamedTuple):
@@ -45,6 +46,7 @@ def planted_shape(
     """
     one_of("shape", shape, _CORNERS)
     size, length = whole_number("n_documents", n_documents, 1), whole_number("length", length, 1)
+    small_table(_MOST_TOKENS, "lower n_documents or length", documents=size, tokens=length)
     rng = np.random.default_rng(random_state)
     low, high = np.array(_CORNERS[shape])
     # Documents crowd in patches, and near the shape, so that it holds about a third of them.

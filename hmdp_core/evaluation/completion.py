@@ -3,11 +3,21 @@
 import numpy as np
 from scipy import sparse
 
+from ..checks import small_table
 from ..kernels import cvb0
 from ..kernels.lanes import pad
 from ..kernels.layout import as_entries, even_cuts
 from ..kernels.threads import threads
 from ..text import checked_counts, shuffled_tokens
+
+MOST_SHARES = 10**9  # documents times topics: 8 GB
+MOST_SPLIT = 25 * 10**7  # tokens, at 50 bytes each
+
+
+def check_shares_size(n_documents: int, n_topics: int) -> None:
+    """Refuse a table of topic shares that would not fit in memory."""
+    advice = "pass them in parts; HMDP.transform_stream and hmdp's --stream do that"
+    small_table(MOST_SHARES, advice, documents=n_documents, topics=n_topics)
 
 
 def split_tokens(
@@ -18,6 +28,11 @@ def split_tokens(
     An odd token is hidden, so a document of one word is scored by its prior alone.
     """
     counts = checked_counts(counts)
+    if (n_tokens := counts.sum()) > MOST_SPLIT:
+        raise ValueError(
+            f"{n_tokens:,} tokens are past the limit of {MOST_SPLIT:,} that can be split in "
+            "halves; score a sample of the documents"
+        )
     tokens = shuffled_tokens(counts, np.random.default_rng(random_state))
     shown = tokens[tokens["position"] % 2 == 1]
     ones = np.ones(len(shown), np.int64)
@@ -48,6 +63,7 @@ def fold_in(
     counts = checked_counts(counts)
     n_topics = len(checked_topics(topic_word, counts.shape[1]))
     shape = (counts.shape[0], n_topics)
+    check_shares_size(*shape)
     if np.shape(prior) not in (shape, (1, n_topics), (n_topics,)):
         raise ValueError(f"prior must have the shape {shape} or {shape[1:]}, not {np.shape(prior)}")
     theta = np.array(np.broadcast_to(prior, shape), dtype=np.float64, order="C")

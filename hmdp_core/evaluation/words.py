@@ -37,7 +37,14 @@ def frex(topic_word: np.ndarray, word_totals: np.ndarray, weight: float = 0.5) -
 def top_columns(topic_word: np.ndarray, n_words: int) -> np.ndarray:
     """The columns of each topic's likeliest words, likeliest first."""
     n_words = whole_number("n_words", n_words, 1)
-    return np.argsort(-np.asarray(topic_word), axis=1, kind="stable")[:, :n_words]
+    phi = np.asarray(topic_word)
+    best = np.empty((len(phi), min(n_words, phi.shape[1])), np.intp)
+    for columns, row in zip(best, phi, strict=True):
+        # Only the words down to the last place, with its ties, are worth sorting.
+        scores, last = -row, len(columns) - 1
+        rivals = np.flatnonzero(~(scores > np.partition(scores, last)[last]))
+        columns[:] = rivals[np.argsort(scores[rivals], kind="stable")[: len(columns)]]
+    return best
 
 
 def coherence(counts: sparse.csr_array, topic_word: np.ndarray, n_words: int = 10) -> np.ndarray:

@@ -23,6 +23,8 @@ from .errors import file_errors
 from .header import count_named, looks_like_data, name_columns
 from .workbooks import read_sheet
 
+LARGEST_FILE = 2 * 10**9  # bytes, unzipped; the table takes several times as many
+
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1\x15"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -122,8 +124,15 @@ def _named(
 
 
 def _load(path: Path) -> bytes:
-    with _opened(path) as file:
-        return file.read()
+    with _opened(path) as file, io.BytesIO() as data:
+        # A gzip file or a pipe shows its size only as it is read.
+        while max(path.stat().st_size, data.tell()) <= LARGEST_FILE:
+            if not data.write(file.read(2**24)):
+                return data.getvalue()
+    raise ValueError(
+        f"{path} holds more than the {LARGEST_FILE / 1e9:g} GB that can be read whole; split it. "
+        "For topics, fit_stream and --stream read CSV, Parquet and JSON lines of any size"
+    )
 
 
 @contextmanager

@@ -15,8 +15,8 @@ from tqdm import tqdm
 
 from .. import evaluation
 from ..checks import one_of, whole_number
-from ..evaluation.completion import fold_in_place
-from ..kernels.lanes import padded
+from ..evaluation.completion import check_shares_size, fold_in_place
+from ..kernels.lanes import LANES, padded
 from ..text import Documents
 from .ldavis import prepared
 from .textual import TextModel
@@ -64,6 +64,7 @@ class TopicModel(TextModel, ABC):
         """``fit``, and then ``transform`` of the same documents."""
         self._check_params()
         counted = self.learn_words(documents, vocabulary=vocabulary)
+        check_shares_size(counted.counts.shape[0], self.n_topics)
         return self.fit(counted, metadata).transform(counted.counts, metadata)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -214,9 +215,12 @@ def check_model_size(n_words: int, n_rows: int, n_topics: int) -> None:
     """Refuse a model whose counts would not fit in memory."""
     if (n_words + n_rows) * padded(n_topics) > LARGEST_MODEL:
         links = f" and {n_rows:,} clusters or links" if n_rows else ""
+        most = LARGEST_MODEL // (n_words + n_rows) // LANES * LANES
+        fewer = f"lower n_topics to {most:,}, or " if most else ""
         raise ValueError(
             f"{n_words:,} words{links}, times {n_topics:,} topics, are past the limit of "
-            f"{LARGEST_MODEL:,} counts; lower n_topics, or use fewer words"
+            f"{LARGEST_MODEL:,} counts; {fewer}use fewer "
+            f"words{' or clusters' * bool(n_rows)}, {LARGEST_MODEL // padded(n_topics):,} in all"
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ..checks import one_of
+from ..checks import one_of, small_table
 from ..contexts import Context, Place
 from ..contexts.base import MISSING
 from ..io.header import suggest
@@ -22,6 +22,7 @@ from .shares.scores import Scores
 from .shares.sums import FEWEST_KEPT, Sums, restored, sum_by_group
 
 UNSEEN_LABEL = "(unseen)"
+LONGEST_PREVALENCE = 10**8  # rows of six columns: 5 GB, and more on the way
 
 
 class Findings(ContextModel):
@@ -77,6 +78,8 @@ class Findings(ContextModel):
         """
         f, labels = self._context(name)
         _check_level(level)
+        advice = "fit with fewer, or with fewer topics"
+        small_table(LONGEST_PREVALENCE, advice, clusters=len(labels), topics=len(self.topic_word_))
         scores = self._scores()
         sums = self._sums(f, scores, documents, metadata)
         known = sums.scored > 0

@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import non_negative
+from ..evaluation.completion import check_shares_size
 from ..text import Documents
 from .base import as_table, check_model_size
 from .estimated import EstimatedModel
@@ -45,6 +46,7 @@ class FlatModel(EstimatedModel):
         """The Dirichlet parameters of the topic shares: one row, or the same for each row given."""
         check_is_fitted(self)
         rows = 1 if metadata is None else len(as_table(metadata))
+        check_shares_size(rows, len(self.global_prior_))
         return np.tile(self.concentrations_["alpha1"] * self.global_prior_, (rows, 1))
 
     def _matching(self, metadata: pd.DataFrame | None, n_documents: int) -> pd.DataFrame:

@@ -12,8 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..checks import non_negative, one_of, true_or_false
 from ..contexts import Context
+from ..evaluation.completion import check_shares_size
 from ..kernels.threads import threads
 from ..text import Counted, Documents, Vectorizer
+from .base import as_table
 from .contextual import nodes_of
 from .findings import Findings
 from .forest import Forest
@@ -273,6 +275,7 @@ class HMDP(Findings, Predictions, Streaming):
     def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
         """α₁π^s: the Dirichlet parameters of each row's topic shares, before any word is read."""
         check_is_fitted(self)
+        check_shares_size(len(as_table(metadata)), self._state.n_topics)
         nodes = nodes_of(self._forest, self.contexts_, metadata)
         prior = self._clusters.priors(nodes)[:, : self._state.n_topics]
         return np.multiply(prior, self._state.alpha, dtype=np.float64)

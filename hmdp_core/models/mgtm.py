@@ -11,8 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..checks import one_of
 from ..contexts import Context
+from ..evaluation.completion import check_shares_size
 from ..text import Documents, Vectorizer
-from .base import check_model_size
+from .base import as_table, check_model_size
 from .choosing import shares_by_choice
 from .contextual import ContextModel, nodes_of
 from .estimated import SelectingModel, start_of
@@ -138,12 +139,14 @@ class MGTM(ContextModel, SelectingModel):
     def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
         """The Dirichlet parameters of each row's topic shares, before any word is read."""
         check_is_fitted(self)
+        check_shares_size(len(as_table(metadata)), len(self.topic_word_))
         nodes = nodes_of(self._forest, self.contexts_, metadata)[:, 0]
         return np.asarray(self.concentrations_["alpha1"] * self._mixed[nodes])
 
     def _shares(self, counts: sparse.csr_array, metadata: pd.DataFrame) -> np.ndarray:
         if self._variant != "neighbour-aware":
             return super()._shares(counts, metadata)
+        check_shares_size(counts.shape[0], len(self.topic_word_))
         nodes = nodes_of(self._forest, self.contexts_, metadata)[:, 0]
         priors = self.concentrations_["alpha1"] * self._clusters
         return shares_by_choice(counts, nodes, self._forest, priors, self.topic_word_, self.n_jobs)

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from .. import evaluation
-from ..checks import non_negative, one_of, whole_number
+from ..checks import non_negative, one_of, small_table, whole_number
 from ..kernels.threads import threads
 from ..text import Documents
 from .asking.columns import known_nodes
@@ -76,10 +76,11 @@ class Predictions(ContextModel):
         if n_words is None:
             if by != "probability":
                 raise ValueError(f"by={by!r} ranks words, and needs n_words")
-            _check_size(len(table), len(words), "words", "pass fewer rows, or n_words")
+            advice, width = "pass fewer, or n_words", len(words)
         else:
             n_words = min(whole_number("n_words", n_words, 1), len(words))
-            _check_size(len(table), n_words, "words", "pass fewer rows, or lower n_words")
+            advice, width = "pass fewer, or lower n_words", n_words
+        small_table(LARGEST_TABLE, advice, rows=len(table), words=width)
         among, known = self._population(population), self._known(table)
         if n_words is None:
             chances = self._expected(known, len(table), among) @ phi
@@ -138,7 +139,7 @@ class Predictions(ContextModel):
         f, labels = self._context(name)
         index = documents.index if isinstance(documents, pd.Series) else None
         counts = self._counts_of(documents, metadata)
-        _check_size(counts.shape[0], len(labels), "clusters", "pass the documents in parts")
+        small_table(LARGEST_TABLE, "pass them in parts", rows=counts.shape[0], clusters=len(labels))
         known = known_nodes(self._forest, self.contexts_, metadata, hidden=self.contexts_[name])
         posterior = self._posterior(counts, f, known, self._population(population))
         return pd.DataFrame(posterior, index, pd.Index(labels, name=name), copy=False)
@@ -327,11 +328,3 @@ def _best_documents(scores: np.ndarray, documents: Any, n_results: int | None) -
         texts = list(documents)
         result["text"] = [texts[position] for position in best]
     return result
-
-
-def _check_size(n_rows: int, n_columns: int, columns: str, advice: str) -> None:
-    if (cells := n_rows * n_columns) > LARGEST_TABLE:
-        raise ValueError(
-            f"{n_rows:,} rows times {n_columns:,} {columns} would take {8e-9 * cells:,.1f} GB, "
-            f"past the limit of {LARGEST_TABLE:,} values; {advice}"
-        )

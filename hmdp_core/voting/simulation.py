@@ -21,6 +21,7 @@ _DAYS = _THESIS["days"]
 _FIRST_DAY = pd.Timestamp("2010-08-13")
 _AREAS = 10
 _CIRCLE = 5
+_LARGEST_SCALE = 50  # about 10 GB
 
 # 8,000 voters with Weibull activity give the published median, total and three tail counts.
 _VOTING_SHARE = 8_000 / _THESIS["members"]
@@ -52,7 +53,7 @@ def simulate(
     random_state
         A seed gives the same members, turnout and delegations under every ``votes``.
     scale
-        Multiplies the numbers of members, issues and delegations; at least 0.01. Only 1 is
+        Multiplies the numbers of members, issues and delegations; from 0.01 to 50. Only 1 is
         calibrated: it gives 13,836 members, 6,517 initiatives and about 500,000 ballots.
     votes
         ``"calibrated"`` lets a vote depend on the member, the initiative, experience and weight.
@@ -67,6 +68,10 @@ def simulate(
     checks.one_of("votes", votes, ("calibrated", *INDICES))
     if checks.non_negative("scale", scale) < 0.01:
         raise ValueError(f"scale must be at least 0.01, not {scale!r}")
+    if scale > _LARGEST_SCALE:
+        raise ValueError(
+            f"scale must be at most {_LARGEST_SCALE}, not {scale!r}: each unit takes about 0.2 GB"
+        )
     rng = np.random.default_rng(random_state)
     size = (_THESIS * scale).round().astype(int)
 

@@ -35,7 +35,8 @@ def fit_by_gibbs(
     lengths, sweeps = counts.sum(axis=1), int(sweeps)
     if lengths.sum() > MOST_TOKENS:
         raise ValueError(
-            f"{lengths.sum():,} tokens are past the Gibbs sampler's limit of {MOST_TOKENS:,}"
+            f"{lengths.sum():,} tokens are past the Gibbs sampler's limit of {MOST_TOKENS:,}; "
+            "fit a sample of the documents, or use HMDP.fit_stream, which has no such limit"
         )
     rng, groups = np.random.default_rng(seed), np.zeros_like(lengths) if groups is None else groups
     aside = choose_aside(lengths, len(priors.pi0), rng) & (learning.alpha and sweeps >= 8)

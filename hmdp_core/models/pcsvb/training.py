@@ -78,11 +78,12 @@ class Trainer:
         return int(corpus.counts.nnz * self.state.main.words.shape[1])
 
     def _check_size(self, corpus: Corpus) -> None:
-        if self._cells(corpus) > LARGEST_BATCH:
+        if (cells := self._cells(corpus)) > LARGEST_BATCH:
             raise ValueError(
-                f"these documents need {2e-9 * self._cells(corpus):.1f} GB as one batch, and the "
+                f"these documents need {2e-9 * cells:.1f} GB as one batch, and the "
                 f"limit is {2e-9 * LARGEST_BATCH:.0f} GB; use method='online', or smaller "
-                "mini-batches"
+                f"mini-batches: about {corpus.counts.shape[0] * LARGEST_BATCH // cells:,} of "
+                "these documents would fit"
             )
 
     def _fit_batch(self, corpus: Corpus, max_sweeps: int, tol: float) -> tuple[int, bool]:
