@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from benchmarks import functions
 from benchmarks.summary import comparison, peer_factors
 
 COLUMNS = ["model", "budget", "seconds", "perplexity"]
@@ -23,3 +24,9 @@ def test_a_peer_is_credited_with_the_time_at_which_it_was_within_one_percent():
 def test_a_peer_that_gets_worse_is_credited_with_its_best():
     ladder = [("peer", 30, 60, 2000), ("peer", 15, 30, 1000), ("peer", 7, 15, 1010)]
     assert peer_factors(fits(ladder)) == pytest.approx((15 / 60, 0.5))
+
+
+def test_every_public_name_is_timed(monkeypatch):
+    assert functions.untimed() == []
+    monkeypatch.setitem(functions.CALLS, "Plots", [])
+    assert "topic_map" in functions.untimed()
