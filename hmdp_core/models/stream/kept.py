@@ -57,6 +57,8 @@ def _common_type(files: list[Path], name: str) -> pa.DataType:
         return _TEXT
     try:
         common = pa.unify_schemas(schemas, promote_options="permissive").field(name).type
+        if pa.types.is_decimal128(common):  # Arrow leaves too few digits for an integer
+            common = pa.decimal128(38, common.scale)
         for column in columns():
             column.cast(common)  # refuses an integer that a float would round
     except pa.ArrowException:
