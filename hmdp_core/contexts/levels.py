@@ -8,14 +8,14 @@ import pandas as pd
 from scipy import sparse
 
 from .base import Context, chain
-from .columns import as_levels, column_of, level_name
+from .columns import as_levels, column_of, find_levels, level_name, new_levels
 
 
 class Category(Context):
     """A cluster for each level of ``column``, and no links.
 
-    Spaces around a level are ignored, and an empty one is missing. A level that training did not
-    see gets the global prior.
+    Spaces around a level are ignored, and an empty one is missing. ``3`` and ``3.0`` are one
+    level, even as text. A level that training did not see gets the global prior.
 
     >>> outlets = Category("outlet").fit(pd.DataFrame({"outlet": ["npr", "bbc", "npr"]}))
     >>> outlets.groups(pd.DataFrame({"outlet": ["bbc", None, "cnn"]}))
@@ -33,12 +33,12 @@ class Category(Context):
 
     def extend(self, metadata: pd.DataFrame) -> np.ndarray:
         old_nodes = super().extend(metadata)
-        self.levels_ = self.levels_ + sorted(self._levels_in(metadata) - {"", *self.levels_})
+        self.levels_ = self.levels_ + new_levels(self._levels_in(metadata), ["", *self.levels_])
         return old_nodes
 
     def groups(self, metadata: pd.DataFrame) -> np.ndarray:
         codes, names = as_levels(column_of(metadata, self.column))
-        return pd.Index(["", *self.levels_]).get_indexer(pd.Index(names))[codes]
+        return np.asarray(find_levels(names, ["", *self.levels_])[codes])
 
     def _levels_in(self, metadata: pd.DataFrame) -> set[str]:
         return set(as_levels(column_of(metadata, self.column))[1])
@@ -106,9 +106,11 @@ class Network(Category):
         return super()._levels_in(metadata).union(named, *named.values())
 
     def _links(self) -> sparse.sparray:
-        node = {level: index for index, level in enumerate(self.levels_)}
-        named = self._named_parents()
+        named, size = self._named_parents(), len(self.levels_)
+        names = list(set(named).union(*named.values()))
+        node = dict(zip(names, find_levels(names, self.levels_).tolist(), strict=True))
         links = [(node[level], node[parent]) for level in named for parent in named[level]]
-        links += [(i, i) for level, i in node.items() if self.own_cluster or not named.get(level)]
+        borrowers = {level for level, _ in links}
+        links += [(i, i) for i in range(size) if self.own_cluster or i not in borrowers]
         ends = np.array(links, dtype=int).reshape(-1, 2).T
-        return sparse.csr_array((np.ones(len(links), bool), tuple(ends)), shape=(len(node),) * 2)
+        return sparse.csr_array((np.ones(len(links), bool), tuple(ends)), shape=(size, size))

@@ -10,7 +10,15 @@ from scipy import sparse
 
 from ..checks import refuse_rows
 from .base import MISSING, UNSEEN, Context, chain, cluster_count
-from .columns import as_levels, as_numbers, as_times, column_of, holds_numbers, level_name
+from .columns import (
+    as_levels,
+    as_numbers,
+    as_times,
+    column_of,
+    find_levels,
+    holds_numbers,
+    level_name,
+)
 
 _UNSEEN_VALUE = np.inf
 
@@ -146,8 +154,8 @@ class Ordinal(_Line):
         if not self.levels_:
             return as_numbers(column, "is not a number; give the order of text with levels=[...]")
         codes, names = as_levels(column)
-        rank = {"": np.nan} | {level: float(index) for index, level in enumerate(self.levels_)}
-        values: np.ndarray = np.array([rank.get(name, _UNSEEN_VALUE) for name in names])[codes]
+        ranks = np.array([np.nan, *range(len(self.levels_)), _UNSEEN_VALUE])
+        values: np.ndarray = ranks[find_levels(names, ["", *self.levels_])][codes]
         if fitting:
             refuse_rows(column, values == _UNSEEN_VALUE, f"is not among the levels {self.levels_}")
         return values

@@ -57,7 +57,8 @@ def cautions(results: Results) -> list[str]:
     if not results.applied and size - results.n_empty < model.n_topics:
         found.append("There are fewer documents than topics, so the topics mean little.")
     if not results.applied and not model.converged_:
-        found.append(f"The fit had not settled after {counted(model.n_iter_, 'sweep')}.")
+        unsettled = f"The fit had not settled after {counted(model.n_iter_, 'sweep')}."
+        found.append(results.ending or unsettled)
     for name, context in results.contexts.items():
         if results.applied and (beyond := _beyond_training(context, results.source.metadata)):
             found.append(f"{name}: {beyond}")

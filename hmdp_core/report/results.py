@@ -46,6 +46,7 @@ class Results:
     counts: sparse.csr_array
     applied: str | None = None  # the model's file, unless it was fitted to these documents
     command: str = ""
+    ending: str = ""  # why a fit that has not converged ended, unless max_iter ended it
 
     @cached_property
     def shares(self) -> np.ndarray:

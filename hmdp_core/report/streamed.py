@@ -15,6 +15,7 @@ from ..models import HMDP
 from ..models.contextual import nodes_of
 from ..models.shares.sums import Sums, sum_by_group
 from ..models.stream.mapping import LocalItems
+from ..models.stream.passes import passes_if_cut_short
 from ..models.stream.summary import joined_sums
 from ..models.stream.vocabulary import contents, count_duplicates
 from ..text.reader import usual_min_df
@@ -111,6 +112,12 @@ class _Totals:
         results.overall = shares / shares.sum()
         n_texts = self.size * (source.documents.dtype != object and not applied)
         results.min_df = model.min_df or usual_min_df(n_texts)
+        if not applied and (passes := passes_if_cut_short(model.n_iter_, self.n_tokens)):
+            results.ending = (
+                f"The fit began on a sample and ended after {passes} passes over all documents. "
+                "That is the limit for a corpus of this size, and a larger --max-iter adds none. "
+                "To see which topics are stable, compare a fit with another --seed."
+            )
         results.prevalence = {}
         if self.sums:
             exact = copy(model)

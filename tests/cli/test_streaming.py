@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from commands import fails, fit_words, posts, succeeds, table
+from commands import fails, fit_words, posts, sizes, succeeds, table
 from streams import write_parts
 
 from hmdp_core.cli import running, streaming
+from hmdp_core.models.stream import passes
 from hmdp_core.models.stream.fitting import StreamFit
 from hmdp_core.models.stream.passes import Passes
 from hmdp_core.report import RESULTS, streamed
@@ -89,3 +90,28 @@ def test_fit_and_apply_refuse_a_bad_value_alike():
     said = fails(*fit_words("parts", "new"), *CONTEXTS)
     assert "part-1.csv, row 61, column 'lat'" in said
     assert fails("apply", "out", "parts", "--out", "new") == said
+
+
+def test_the_note_names_the_limit_that_ended_the_fit(monkeypatch):
+    def small_sample(self, model, checkpoint, _, init=StreamFit.__init__):
+        init(self, model, checkpoint, 100)
+
+    monkeypatch.setattr(StreamFit, "__init__", small_sample)
+    monkeypatch.setattr(passes, "STAGE_TOKENS", 100)
+    said = succeeds(*fit_words("posts.csv"), "--stream")
+    assert "after 2 passes over all documents" in said and "not settled" not in said
+    said = succeeds(*fit_words("posts.csv", "short"), "--stream", "--max-iter", 4)
+    assert "not settled after 4 sweeps" in said
+
+
+def test_a_missing_value_in_one_part_adds_no_levels():
+    ranks = posts().assign(desk=[1, 2, 3] * 40)
+    write_parts(ranks[:60], Path("parts"), 1, "csv")
+    ranks.loc[119, "desk"] = None
+    ranks[60:].to_csv("parts/part-1.csv", index=False)
+    assert ",2.0," in Path("parts/part-1.csv").read_text()
+    succeeds(*fit_words("parts"), "--category", "desk")
+    assert sizes("desk") == {"(missing)": 1, "1": 40, "2": 40, "3": 39}
+    succeeds(*fit_words("parts/part-0.csv", "first"), "--category", "desk")
+    succeeds("apply", "first", "parts/part-1.csv", "--out", "second")
+    assert sizes("desk", "second") == {"(missing)": 1, "1": 20, "2": 20, "3": 19}

@@ -40,6 +40,20 @@ def stage_shares(n_tokens: float, sample_tokens: int) -> list[float]:
     return shares
 
 
+def _affordable_passes(n_tokens: float) -> int:
+    return max(int(STAGE_TOKENS / n_tokens), len(FIRST_PASSES))
+
+
+def passes_if_cut_short(sweeps: int, n_tokens: float) -> int:
+    """The passes of a fit that made all that its corpus affords. Otherwise 0.
+
+    >>> passes_if_cut_short(8, 3.4e8), passes_if_cut_short(400, 1e6)
+    (2, 0)
+    """
+    passes = _affordable_passes(max(n_tokens, 1))
+    return passes if passes * len(STEPS) == sweeps else 0
+
+
 @dataclass
 class Stage:
     """Passes over one share of the corpus. This is all that a checkpoint holds."""
@@ -92,9 +106,9 @@ class Passes:
             vars(stage).update(vars(Stage.after(stage.state, stage.number + 1, stage.progress.tol)))
 
     def _passes_left(self, stage: Stage) -> int:
-        affordable = int(STAGE_TOKENS / (self.shares[stage.number] * self.n_tokens))
+        affordable = _affordable_passes(self.shares[stage.number] * self.n_tokens)
         allowed = max(self.max_sweeps // len(STEPS), 1)
-        return min(max(affordable, len(FIRST_PASSES)), allowed) - stage.rounds // N_FOLDS
+        return min(affordable, allowed) - stage.rounds // N_FOLDS
 
     def _is_over(self, stage: Stage) -> bool:
         return self._passes_left(stage) <= 0 or stage.progress.converged
