@@ -30,16 +30,20 @@ def contexts() -> list[Context]:
 
 
 class Mails:
-    """The seed fixes the topics and the contexts' effects, whatever the number of mails."""
+    """The seed fixes the topics and the contexts' effects, whatever the number of mails.
 
-    def __init__(self, seed: int = 0) -> None:
+    At the default ``likeness``, two topics overlap as much as those of real news articles do:
+    their median Bhattacharyya coefficient is 0.43.
+    """
+
+    def __init__(self, seed: int = 0, likeness: float = 300) -> None:
         self.seed, rng = seed, np.random.default_rng(seed)
         # Seven letters and a space fill one integer, so an array of them is already text.
         digits = np.unravel_index(rng.choice(26**7, N_WORDS, replace=False), [26] * 7)
         letters = np.column_stack([*np.add(digits, ord("a")), np.full(N_WORDS, ord(" "))])
         self._spelled = letters.astype(np.uint8).view(np.uint64)[:, 0]
         self.words = pd.Index(np.strings.strip(self._spelled.view("S8").astype(str)))
-        topics = rng.dirichlet(2_000 * _zipf(N_WORDS), N_TOPICS)
+        topics = rng.dirichlet(likeness * _zipf(N_WORDS), N_TOPICS)
         middles = (np.arange(_SLOTS) + 0.5) / _SLOTS
         self._slots = np.array([row.searchsorted(middles) for row in topics.cumsum(1)], np.uint16)
         self.topics = np.array([np.bincount(row, minlength=N_WORDS) for row in self._slots])

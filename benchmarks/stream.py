@@ -36,13 +36,13 @@ def arguments() -> argparse.Namespace:
         one.add_argument("--seeds", type=int, default=3)
 
     traffic = command("traffic", stream_cluster.traffic, "bytes sent on a cluster")
-    traffic.add_argument("--mails", type=int, nargs="+", default=[10_000, 100_000])
+    traffic.add_argument("--mails", type=int, nargs="+", default=[10_000, 50_000])
     traffic.add_argument("--partitions", type=int, nargs="+", default=[2, 8, 32])
 
     workers = command("workers", stream_cluster.workers, "two workers against one; keep it idle")
-    workers.add_argument("--mails", type=int, default=N_MAILS // 10)
+    workers.add_argument("--mails", type=int, default=250_000)
     workers.add_argument("--partitions", type=int, default=8)
-    workers.add_argument("--max-iter", type=int, default=400)
+    workers.add_argument("--max-iter", type=int, default=16, help="sweeps, four a pass")
 
     options = parser.parse_args()
     if not options.stem.parent.is_dir():

@@ -12,15 +12,17 @@ import numpy as np
 import psutil
 from scipy import io, sparse
 
-# Of the settings that the manual lists, these predict the health news best.
-SETTINGS = {"batch": 4096, "alpha_sum": 2.5, "beta": 0.1, "offset": 1.0, "decay": 0.5}
+# Of the settings that the manual lists, these predict the health news best, or within 0.1%.
+SETTINGS = {"alpha_sum": 2.5, "beta": 0.5, "offset": 1.0, "decay": 0.5}
+GENSIM_BATCH, SKLEARN_BATCH = 4096, 16_384
 
 
 def write_counts(counts: sparse.csr_array, folder: Path) -> None:
     """In the form that each peer reads fastest."""
     io.mmwrite(folder / "counts.mtx", counts.astype(float))
-    for n, start in enumerate(range(0, counts.shape[0], batch := int(SETTINGS["batch"]))):
-        sparse.save_npz(folder / f"{n:06}.npz", counts[start : start + batch], compressed=False)
+    for n, start in enumerate(range(0, counts.shape[0], SKLEARN_BATCH)):
+        batch = counts[start : start + SKLEARN_BATCH]
+        sparse.save_npz(folder / f"{n:06}.npz", batch, compressed=False)
 
 
 def topics_file(folder: Path, passes: int) -> Path:
@@ -47,7 +49,7 @@ def gensim_multicore(folder: Path, shape: tuple[int, int], run: dict[str, int]) 
         workers=run["threads"],
         passes=run["budget"],
         random_state=run["seed"],
-        chunksize=SETTINGS["batch"],
+        chunksize=GENSIM_BATCH,
         alpha=SETTINGS["alpha_sum"] / run["n_topics"],
         eta=SETTINGS["beta"],
         offset=SETTINGS["offset"],
@@ -68,7 +70,7 @@ def sklearn_online(folder: Path, shape: tuple[int, int], run: dict[str, int]) ->
         total_samples=shape[0],
         n_jobs=run["threads"],
         random_state=run["seed"],
-        batch_size=SETTINGS["batch"],
+        batch_size=SKLEARN_BATCH,
         doc_topic_prior=SETTINGS["alpha_sum"] / run["n_topics"],
         topic_word_prior=SETTINGS["beta"],
         learning_offset=SETTINGS["offset"],

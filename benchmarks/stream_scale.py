@@ -54,6 +54,11 @@ def measure(size: int, scratch: Path) -> tuple[dict[str, Any], np.ndarray, np.nd
         "seconds": seconds,
         "peak_mb": peak,
         "topics_found": int((alike >= FOUND).sum()),
+        "median_likeness": np.median(alike),
+        "active_topics": model.n_active_topics_,
+        "largest_topic": model.topic_shares_.max(),
+        "least_correlation": pd.DataFrame(planted).corrwith(pd.DataFrame(fitted)).min(),
+        "swing": np.mean(fitted.std(axis=0) / planted.std(axis=0)),
         "weekly_correlation": np.corrcoef(planted.ravel(), fitted.ravel())[0, 1],
         "weekly_error": np.abs(planted - fitted).mean(),
         **model.context_weights_,
@@ -68,13 +73,18 @@ def table(results: pd.DataFrame) -> pd.DataFrame:
         "clusters": ("Clusters", ",.0f"),
         "seconds": ("Fit (CPU s)", ".0f"),
         "peak_mb": ("Peak memory (MB)", ",.0f"),
-        "topics_found": (f"Topics found, of {mails.N_TOPICS}", ".0f"),
+        "topics_found": (f"Topics with an overlap of {FOUND}, of {mails.N_TOPICS}", ".0f"),
+        "median_likeness": ("Median overlap with the planted topic", ".2f"),
+        "active_topics": ("Active topics", ".0f"),
+        "largest_topic": ("Share of the largest topic", ".2f"),
         **{
             name: (f"Weight of `{name}`, planted {weight:g}", ".3f")
             for name, weight in (mails.WEIGHTS | {"none": 0}).items()
         },
-        "weekly_correlation": ("Weekly pattern: correlation", ".3f"),
-        "weekly_error": ("Weekly pattern: mean absolute error", ".3f"),
+        "least_correlation": ("Weekly curves: least correlation of the three", ".3f"),
+        "swing": ("Weekly curves: fitted swing over planted", ".2f"),
+        "weekly_correlation": ("Weekly curves: correlation, pooled", ".3f"),
+        "weekly_error": ("Weekly curves: mean absolute error", ".3f"),
     }
     columns = {
         f"{fit['mails']:,} mails": [format(fit[key], form) for key, (_, form) in rows.items()]
