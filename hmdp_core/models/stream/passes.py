@@ -24,6 +24,9 @@ from .rounds import STEPS, refit, summed
 
 # The over-relaxation ω of each pass of a cycle. Longer steps than these wipe small topics out.
 FIRST_PASSES, GENTLE_PASSES, BOLD_PASSES = (1.0, 1.0), (4.0, 2.0, 1.0), (6.0, 2.0, 1.0)
+# On long documents, long steps may only blur the topics. So their first cycle must gain this share
+# of the perplexity, or it is undone and all passes are plain. On short ones they pay only later.
+LEAST_GAIN, LONG_DOCUMENT = 0.003, 20
 GROWTH = 8  # of the sample, from one stage to the next
 STAGE_TOKENS = 250_000_000  # that a stage may read, though its first passes are always made
 
@@ -66,16 +69,21 @@ class Stage:
     rounds: int = 0
     cycles: int = 0
     steps: list[float] = field(default_factory=list)  # ω of the rounds left in this cycle
+    plain: bool = False
 
     @classmethod
-    def after(cls, state: State, number: int, tol: float) -> "Stage":
+    def after(cls, state: State, number: int, tol: float, plain: bool = False) -> "Stage":
         """Until a fold is first read, an equal part of the earlier counts stands in for it."""
         state.history, words = [], state.main.words
         parts = [
             Counts(**{name: value / N_FOLDS for name, value in vars(state.main).items()})
             for _ in range(N_FOLDS)
         ]
-        return cls(number, state, Progress(state, tol), parts, words.copy())
+        return cls(number, state, Progress(state, tol), parts, words.copy(), plain=plain)
+
+    def begin(self, number: int, *, plain: bool) -> None:
+        """Start that stage from the present state."""
+        vars(self).update(vars(Stage.after(self.state, number, self.progress.tol, plain)))
 
     @property
     def sweeps(self) -> int:
@@ -103,7 +111,7 @@ class Passes:
             stage.progress.finish(stage.average)
             if stage.number + 1 == len(self.shares):
                 return
-            vars(stage).update(vars(Stage.after(stage.state, stage.number + 1, stage.progress.tol)))
+            stage.begin(stage.number + 1, plain=stage.plain)
 
     def _passes_left(self, stage: Stage) -> int:
         affordable = _affordable_passes(self.shares[stage.number] * self.n_tokens)
@@ -118,7 +126,7 @@ class Passes:
             return False
         later = BOLD_PASSES if stage.progress.steps == BOLD else GENTLE_PASSES
         passes = (later if stage.cycles else FIRST_PASSES)[-self._passes_left(stage) :]
-        stage.steps = [step for step in passes for _ in range(N_FOLDS)]
+        stage.steps = [1.0 if stage.plain else step for step in passes for _ in range(N_FOLDS)]
         return True
 
     def _round(self, stage: Stage) -> None:
@@ -149,9 +157,14 @@ class Passes:
         # Later cycles count for more, so the average forgets the start.
         average += (state.main.words - average) * np.float32(min(1, 2 / stage.cycles))
         trainer._tune(self.exam, average, demand_proof=True)
-        progress.record(
-            stage.sweeps, trainer._perplexity(self.exam, average), average, may_keep=True
-        )
+        perplexity = trainer._perplexity(self.exam, average)
+        are_long = state.main.size > LONG_DOCUMENT * state.main.group_sizes[-1]
+        on_trial = are_long and (stage.number, stage.cycles) == (0, 2) and not stage.plain
+        if on_trial and perplexity > (1 - LEAST_GAIN) * state.history[-1][1]:
+            progress.finish(average)
+            stage.begin(0, plain=True)
+            return
+        progress.record(stage.sweeps, perplexity, average, may_keep=True)
         if self._passes_left(stage) and trainer._merging_is_due(progress):
             becomes = trainer._merge(self.exam, progress, average)
             joined(average, becomes)
