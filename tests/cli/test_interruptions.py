@@ -53,7 +53,10 @@ def test_a_full_disk_changes_nothing(earlier, monkeypatch):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_changes_nothing(earlier, monkeypatch, number):
+def test_a_signal_changes_nothing(earlier, monkeypatch, request, number):
+    # A shell's background job, as in CI, begins with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     stop = lambda *args: signal.raise_signal(number)  # noqa: E731
     monkeypatch.setattr("hmdp_core.report.files._write_prevalence", stop)
     assert hmdp(*FIT, "--overwrite").exit_code == 128 + number
