@@ -176,12 +176,14 @@ class TopicModel(TextModel, ABC):
     def _draw_seed(self) -> int:
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
+    def _bar(self, unit: str, total: int | None = None) -> tqdm:
+        hidden, delay = self.verbose is not None and not self.verbose, 0 if self.verbose else 5
+        return tqdm(total=total, desc=type(self).__name__, unit=unit, disable=hidden, delay=delay)
+
     @contextmanager
     def _progress(self) -> Iterator[Callable[[int], object]]:
         """Yields a function to report sweeps to."""
-        hidden, delay = self.verbose is not None and not self.verbose, 0 if self.verbose else 5
-        name = type(self).__name__
-        with tqdm(total=self.max_iter, desc=name, unit="sweep", disable=hidden, delay=delay) as bar:
+        with self._bar("sweep", self.max_iter) as bar:
             yield bar.update
             bar.total = bar.n
 

@@ -104,6 +104,7 @@ class Trainer:
                 progress.record(done, self._perplexity(exam, average), average, may_keep=proving)
                 if self._merging_is_due(progress) and done < max_sweeps:
                     if progress.undo_melting():
+                        del batch  # or two sets of q would be in memory
                         average, batch = state.main.words.copy(), self._restart(main)
                     becomes = self._merge(exam, progress, average)
                     joined(average, becomes)

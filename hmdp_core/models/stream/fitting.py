@@ -1,8 +1,7 @@
 """From pieces of a table to a fitted model."""
 
 import json
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from copy import copy
 from functools import partial
 from hashlib import sha256
@@ -10,7 +9,6 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from tqdm import tqdm
 
 from ...contexts.sampling import columns_of
 from ...kernels.threads import threads
@@ -50,7 +48,7 @@ class StreamFit:
         with ExitStack() as stack:
             stack.callback(self.checkpoint.abandon)
             self.seed = self.checkpoint.open(self._settings(), model._new_seed())
-            self.bar = stack.enter_context(self._progress_bar())
+            self.bar = stack.enter_context(self.model._bar(" rounds"))
             pieces = stream.pieces(client, stack, self.checkpoint.folder)
             read = pieces.map(read_piece, text, columns_of(model.contexts), reader)
             found = survey(read, model.contexts, self.seed)
@@ -126,13 +124,6 @@ class StreamFit:
         self.checkpoint.keep(stage, last=last)
         self.bar.set_postfix(stage=stage.number + 1, refresh=False)
         self.bar.update()
-
-    @contextmanager
-    def _progress_bar(self) -> Iterator[tqdm]:
-        verbose = self.model.verbose
-        hidden, delay = verbose is not None and not verbose, 0 if verbose else 5
-        with tqdm(desc="HMDP", unit=" rounds", disable=hidden, delay=delay) as bar:
-            yield bar
 
     def _settings(self) -> dict[str, str]:
         """A digest of all that decides the model, apart from the documents."""
