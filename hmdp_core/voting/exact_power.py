@@ -92,9 +92,10 @@ def power(game: Game, approval: Approval) -> np.ndarray:
     """
     groups = Counter(game.weights)
     del groups[0]
-    if game.needed * len(game.weights) > QUICK_STEPS:
+    large = game.needed * len(game.weights) > QUICK_STEPS
+    if large:
         groups = _without_dummies(groups, game.needed)
-    quick = not isinstance(approval, Independent) or game.needed * len(game.weights) > QUICK_STEPS
+    quick = large or not isinstance(approval, Independent)
     result = _by_weight(groups, game, approval, NEGLIGIBLE if quick else NOTHING)
     if quick and min(result.values()) < NEGLIGIBLE * 1e13:
         with suppress(TooLargeError):

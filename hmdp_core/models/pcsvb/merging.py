@@ -64,10 +64,15 @@ def room_to_lose(exam: Examination, state: State, word_counts: np.ndarray) -> fl
 
 
 def plan_mergers(
-    exam: Examination, state: State, clusters: Clusters, word_counts: np.ndarray, threaded: bool
+    exam: Examination,
+    state: State,
+    clusters: Clusters,
+    word_counts: np.ndarray,
+    room: float,
+    threaded: bool,
 ) -> np.ndarray:
-    """The topic that each topic becomes."""
-    plan = partial(_plan, exam, state, clusters, word_counts, threaded)
+    """The topic that each topic becomes. ``room`` is from ``room_to_lose``."""
+    plan = partial(_plan, exam, state, clusters, word_counts, NATS_A_WORD * room, threaded)
     becomes, left = plan(LENIENT)
     stays = becomes == np.arange(state.n_topics)
     gone = int((~stays).sum()) + len(state.closed)
@@ -83,6 +88,7 @@ def _plan(
     state: State,
     clusters: Clusters,
     word_counts: np.ndarray,
+    margin: float,
     threaded: bool,
     errors: float,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -92,7 +98,6 @@ def _plan(
     counts = np.maximum(word_counts[exam.used_words, :n_topics], 0)
     prior = state.alpha * clusters.priors(exam.nodes)[:, :n_topics].astype(np.float64)
     tested = len(exam.positions) / sizes.sum()  # set-aside words for each word that trained
-    margin = NATS_A_WORD * room_to_lose(exam, state, word_counts)
     while len(live := np.flatnonzero(sizes * tested >= LEAST_WORDS)) > 1:
         phi = (counts + state.beta) / (sizes + smoothing)
         # Each half of a document predicts the other half.

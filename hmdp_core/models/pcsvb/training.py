@@ -205,8 +205,8 @@ class Trainer:
     def _merge(self, exam: Examination, progress: Progress, word_counts: np.ndarray) -> np.ndarray:
         """Join topics that were split. Returns what each became."""
         state, before = self.state, self.state.n_topics - len(self.state.closed)
-        becomes = plan_mergers(exam, state, self._clusters(), word_counts, self.threaded)
         room = room_to_lose(exam, state, word_counts)
+        becomes = plan_mergers(exam, state, self._clusters(), word_counts, room, self.threaded)
         state.merge_topics(becomes)
         progress.note_mergers(before, state.n_topics - len(state.closed), room)
         return becomes
