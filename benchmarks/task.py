@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 from hmdp_core.contexts import Context, Cycle
 from hmdp_core.evaluation import completion_perplexity, split_tokens
-from hmdp_core.text import count_words, learn_words
+from hmdp_core.text import count_words, learn_words, stop_words_of
 
 # A regression has a coefficient for each level and topic, and no neighbours to lean on.
 FEATURE_LEVELS = 12
@@ -28,16 +28,20 @@ def tokens_of(counts: sparse.csr_array) -> list[list[str]]:
 class Task:
     """80% of the documents to train on; of the rest, half of each is shown and half is scored."""
 
-    path: Path
+    source: Path | pd.DataFrame
     text: str
     contexts: list[Context]
+    language: str = "en"
 
     def __post_init__(self) -> None:
-        table = pd.read_csv(self.path, keep_default_na=False, na_values=[""]).sample(
-            frac=1, random_state=0
-        )
+        table = self.source
+        if not isinstance(table, pd.DataFrame):
+            table = pd.read_csv(table, keep_default_na=False, na_values=[""])
+        table = table.sample(frac=1, random_state=0)
         cut = int(0.8 * len(table))
-        counts, self.vocabulary = learn_words(table[self.text][:cut])
+        counts, self.vocabulary = learn_words(
+            table[self.text][:cut], stop_words=stop_words_of(self.language)
+        )
         has_words = counts.sum(axis=1) > 0  # the peers refuse or drop empty documents
         self.counts, self.train, self.test = counts[has_words], table[:cut][has_words], table[cut:]
         self.halves = split_tokens(count_words(self.test[self.text], self.vocabulary))
