@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .contexts import Category, Cycle, Network, Ordinal, Place, Timeline
     from .models import HDP, HMDP, LDA, MGTM, load
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "HDP",
     "HMDP",

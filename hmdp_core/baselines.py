@@ -1,8 +1,7 @@
 """Earlier models that the book compares against."""
 
 import os
-from collections.abc import Collection, Iterable
-from typing import Self
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -12,12 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import evaluation
 from .checks import non_negative, whole_number
+from .contexts.grouping import as_table
 from .contexts.place import coordinates
 from .contexts.sphere import first_centres
 from .evaluation.completion import check_shares_size
 from .kernels import lgta
-from .models.base import TopicModel, as_table, check_model_size
-from .text import Documents
+from .models.base import TopicModel
+from .models.settings import check_model_size
+from .text import Counted, Documents
 
 __all__ = ["LGTA"]
 
@@ -108,31 +109,7 @@ class LGTA(TopicModel):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(
-        self,
-        documents: Documents,
-        metadata: pd.DataFrame | None = None,
-        *,
-        vocabulary: Iterable[str] | None = None,
-    ) -> Self:
-        """Learn the regions and the topics. ``vocabulary`` names a count matrix's columns.
-
-        Returns
-        -------
-        self
-            The fitted model.
-
-        Examples
-        --------
-        >>> from hmdp_core.baselines import LGTA
-        >>> towns = pd.DataFrame({"latitude": [50, 51, -34, -33], "longitude": [7, 8, 151, 150]})
-        >>> texts = [["rhine"] * 9] * 2 + [["surf"] * 9] * 2
-        >>> model = LGTA(2, 2, random_state=0).fit(texts, towns)
-        >>> sorted(model.means_.round(1).tolist())
-        [[-33.5, 150.5], [50.5, 7.5]]
-        """
-        self._check_params()
-        counted = self.learn_words(documents, vocabulary=vocabulary)
+    def _fit(self, counted: Counted, metadata: pd.DataFrame) -> None:
         counts, words = counted.counts, counted.words
         check_model_size(len(words), 0, self.n_topics)
         if len(words) * self.n_regions > _MOST_PAIRS:
@@ -143,10 +120,8 @@ class LGTA(TopicModel):
             )
         data = self._arrays(counts, metadata)
         self._start(data[0], counts.sum(axis=0))
-        self.vocabulary_ = words
-        self._adopt_text(counted)
         history: list[float] = []
-        with self._progress() as advance:
+        with self._progress(self.max_iter) as advance:
             while True:
                 total, sizes, moments, word_counts = lgta.expected_counts(*data, self._regions())
                 change = abs(total - history[-1]) if history else np.inf
@@ -158,7 +133,6 @@ class LGTA(TopicModel):
                 self._update_topics(word_counts)
                 advance(1)
         self.history_ = pd.Series(history, name="log-likelihood").rename_axis("iteration")
-        return self
 
     def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
         """Each row's expected topic shares before any word is read. LGTA has no Dirichlet.

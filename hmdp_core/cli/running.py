@@ -9,16 +9,15 @@ from scipy import sparse
 from sklearn.base import clone
 
 from .. import datasets
+from ..analysis.prevalence import check_prevalence_size
 from ..contexts import Category, Context, Cycle, Timeline
 from ..contexts.sampling import columns_of
 from ..evaluation.completion import check_shares_size
 from ..io.atomic import check_folder
 from ..io.cells.dates import zone_named
 from ..models import HMDP, load
-from ..models.findings import check_prevalence_size
-from ..models.textual import NoWordsError
 from ..report import RESULTS, TABLES, Source
-from ..text import stop_words_of
+from ..text import NoWordsError, stop_words_of
 from . import output
 from .contexts import Links, contexts_from, links_from, named_apart, network_from
 from .sources import Reading, from_folder, from_table, stop_words_in

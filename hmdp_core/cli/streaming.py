@@ -12,9 +12,9 @@ from ..contexts import Context
 from ..contexts.sampling import columns_of
 from ..io.folders import files_in, refuse_inside
 from ..io.parts import read_pieces
-from ..models.stream.checkpoint import Checkpoint
-from ..models.stream.source import Stream
 from ..report import Source
+from ..stream.checkpoint import Checkpoint
+from ..stream.source import Stream
 from .sources import Reading, blank_note, from_table, metadata_in, n_blank
 from .topics import Apply, Fit
 
@@ -58,7 +58,7 @@ class Parts:
         prepare = partial(_prepared, self.reading, model.contexts)
         stream = Stream(self.path, [*dict.fromkeys(columns)], self.reading.options(), prepare)
         checkpoint = Checkpoint(options.out / CHECKPOINT, outlives_fit=True)
-        model._fit_stream(stream, self.reading.text, checkpoint, options.scheduler)
+        model.fit_stream(stream, self.reading.text, checkpoint=checkpoint, client=options.scheduler)
         return checkpoint
 
     def sources(self, contexts: Sequence[Context]) -> Iterator[Source]:

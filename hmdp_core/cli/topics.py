@@ -80,7 +80,7 @@ class Fit:
     ]
     topics: Topics = 50
     seed: Seed = 0
-    max_iter: Annotated[int, typer.Option(min=1, help="The most sweeps of the fit.")] = 400
+    max_iter: Annotated[int, typer.Option(min=1, help="The most sweeps of the fit.")] = 2000
     title: Title = None
     overwrite: Overwrite = False
     language: Annotated[

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 
 from ..checks import whole_number
 
@@ -14,7 +14,6 @@ MISSING = 0
 UNSEEN = -1
 MISSING_LABEL = "(missing)"
 MOST_CLUSTERS = 100_000  # that may be asked for; a Category has as many as it has levels
-MOST_CHOSEN, FEWEST_ROWS = 5_000, 5  # clusters that a fit may choose, and their mean size
 
 
 class Context(BaseEstimator, ABC):
@@ -31,7 +30,7 @@ class Context(BaseEstimator, ABC):
     """
 
     name: str | None
-    chosen_count_: int | None = None  # the ``n_clusters`` that a model's trials chose
+    own_words: bool = False  # whether its clusters have words of their own, beside the topics
     _rows_each = 1.0  # the rows that each one given to ``fit`` stands for, if they are a sample
 
     @property
@@ -124,22 +123,6 @@ class Context(BaseEstimator, ABC):
     def _extend(self, metadata: pd.DataFrame) -> np.ndarray:
         """Add the clusters that further rows call for. Returns each old node's new number."""
         return np.arange(len(self.labels()))
-
-    def _rescaled(self, metadata: pd.DataFrame, random_state: int, *, finer: bool) -> Self | None:
-        """A copy with the next larger or smaller number of clusters, if that is ours to choose."""
-        if self.get_params().get("n_clusters", 0) is not None:
-            return None
-        now = len(self._labels())
-        count = self._next_count(now, finer)
-        if not 2 <= count <= min(len(metadata) / FEWEST_ROWS, MOST_CHOSEN):
-            return None
-        other: Self = clone(self).set_params(n_clusters=count).fit(metadata, random_state)
-        other.set_params(n_clusters=None)
-        other.chosen_count_, found = count, len(other._labels())
-        return other if (found > now if finer else found < now) else None
-
-    def _next_count(self, now: int, finer: bool) -> int:
-        return now * 3 if finer else now // 3
 
     def _saved_params(self) -> dict[str, Any]:
         """The constructor's arguments, in types that a model file can hold."""

@@ -60,6 +60,7 @@ class Cycle(Context):
         tz: str | None = None,
         n_clusters: int | None = None,
         reach: int = 1,
+        own_words: bool = False,
         name: str | None = None,
     ) -> None:
         self.column = column
@@ -67,6 +68,7 @@ class Cycle(Context):
         self.tz = tz
         self.n_clusters = n_clusters
         self.reach = reach
+        self.own_words = own_words
         self.name = name
 
     def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
@@ -154,12 +156,6 @@ class Cycle(Context):
 
     def _saved_params(self) -> dict[str, object]:
         return super()._saved_params() | {"tz": None if self.tz is None else str(self.tz)}
-
-    def _next_count(self, now: int, finer: bool) -> int:
-        counts = _CLUSTER_COUNTS[self.period]
-        if finer:
-            return min((count for count in counts if count > now), default=0)
-        return max((count for count in counts if count < now), default=0)
 
     def _default_name(self) -> str:
         return f"{self.column}:{self.period}"

@@ -24,8 +24,9 @@ class Category(Context):
     array([ 1,  0, -1])
     """
 
-    def __init__(self, column: str, *, name: str | None = None) -> None:
+    def __init__(self, column: str, *, own_words: bool = False, name: str | None = None) -> None:
         self.column = column
+        self.own_words = own_words
         self.name = name
 
     def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
@@ -109,9 +110,10 @@ class Network(Category):
         parents: Mapping[Any, Iterable[Hashable]],
         *,
         own_cluster: bool = True,
+        own_words: bool = False,
         name: str | None = None,
     ) -> None:
-        super().__init__(column, name=name)
+        super().__init__(column, own_words=own_words, name=name)
         self.parents = parents
         self.own_cluster = own_cluster
 

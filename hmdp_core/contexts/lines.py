@@ -57,7 +57,7 @@ class _Line(Context):
         """
         values = self._values(column_of(metadata, self.column), fitting=True)
         values = values[np.isfinite(values)]
-        self.n_rows_, self.chosen_count_ = round(len(values) * self._rows_each), None
+        self.n_rows_ = round(len(values) * self._rows_each)
         self.spans_ = _runs(values, self._count())
         self.overflow_ = [0, 0]  # rows that each end cluster has taken from beyond the range
         return self
@@ -104,7 +104,7 @@ class _Line(Context):
         return nodes
 
     def _count(self) -> int:
-        default = self.chosen_count_ or np.clip(np.sqrt(self.n_rows_), 10, 1000)
+        default = np.clip(np.sqrt(self.n_rows_), 10, 1000)
         return cluster_count(self.n_clusters, default)
 
     def _default_name(self) -> str:
@@ -154,12 +154,14 @@ class Ordinal(_Line):
         levels: Sequence[Hashable] | None = None,
         n_clusters: int | None = None,
         reach: int = 1,
+        own_words: bool = False,
         name: str | None = None,
     ) -> None:
         self.column = column
         self.levels = levels
         self.n_clusters = n_clusters
         self.reach = reach
+        self.own_words = own_words
         self.name = name
 
     def _saved_params(self) -> dict[str, Any]:
@@ -216,11 +218,18 @@ class Timeline(_Line):
     """
 
     def __init__(
-        self, column: str, *, n_clusters: int | None = None, reach: int = 1, name: str | None = None
+        self,
+        column: str,
+        *,
+        n_clusters: int | None = None,
+        reach: int = 1,
+        own_words: bool = False,
+        name: str | None = None,
     ) -> None:
         self.column = column
         self.n_clusters = n_clusters
         self.reach = reach
+        self.own_words = own_words
         self.name = name
 
     def _values(self, column: pd.Series, *, fitting: bool) -> np.ndarray:

@@ -49,11 +49,13 @@ class Place(Context):
         longitude: str,
         *,
         n_clusters: int | None = None,
+        own_words: bool = False,
         name: str | None = None,
     ) -> None:
         self.latitude = latitude
         self.longitude = longitude
         self.n_clusters = n_clusters
+        self.own_words = own_words
         self.name = name
 
     def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:

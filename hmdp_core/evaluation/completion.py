@@ -93,16 +93,24 @@ def fold_in(
 
 
 def fold_in_place(
-    counts: sparse.csr_array, topic_word: np.ndarray, prior: np.ndarray, n_jobs: int | None
+    counts: sparse.csr_array,
+    topic_word: np.ndarray,
+    prior: np.ndarray,
+    n_jobs: int | None,
+    extra: np.ndarray | float = 0.0,
 ) -> np.ndarray:
-    """``fold_in`` for a model's own checked counts and topics. It may overwrite ``prior``."""
+    """``fold_in`` for a model's own checked counts and topics. It may overwrite ``prior``.
+
+    ``extra`` is added to every topic's probability of each entry.
+    """
     theta = np.require(prior, np.float64, ["C", "W"])
     if (len(theta), theta.shape[1], counts.shape[1]) != (counts.shape[0], *np.shape(topic_word)):
         raise ValueError("the counts, the topics and the prior do not fit each other")
     word_topics, entries = pad(np.transpose(topic_word)), as_entries(counts)
     cuts = even_cuts(entries.starts + np.arange(len(entries.starts)))
+    extra = np.full(counts.nnz, extra, np.float32)
     with threads(n_jobs) as threaded:
-        cvb0.fold_in(entries, word_topics, theta, cuts, threaded)
+        cvb0.fold_in(entries, word_topics, extra, theta, cuts, threaded)
     return theta
 
 
@@ -132,7 +140,7 @@ def completion_perplexity(
     if hidden.shape != shown.shape:
         raise ValueError(f"shown has the shape {shown.shape}, but hidden has {hidden.shape}")
     theta = fold_in(shown, topic_word, prior, n_jobs=n_jobs)
-    return _perplexity(checked_counts(hidden), topic_word, theta)
+    return perplexity_given(checked_counts(hidden), topic_word, theta)
 
 
 def perplexity_of(counts: sparse.csr_array, topic_word: np.ndarray, shares: np.ndarray) -> float:
@@ -156,11 +164,19 @@ def perplexity_of(counts: sparse.csr_array, topic_word: np.ndarray, shares: np.n
     theta, shape = np.ascontiguousarray(shares, np.float64), (counts.shape[0], len(phi))
     if theta.shape != shape:
         raise ValueError(f"shares must have the shape {shape}, not {theta.shape}")
-    return _perplexity(counts, phi, theta)
+    return perplexity_given(counts, phi, theta)
 
 
-def _perplexity(counts: sparse.csr_array, topic_word: np.ndarray, theta: np.ndarray) -> float:
+def perplexity_given(
+    counts: sparse.csr_array,
+    topic_word: np.ndarray,
+    theta: np.ndarray,
+    extra: np.ndarray | float = 0.0,
+    scale: np.ndarray | float = 1.0,
+) -> float:
+    """``perplexity_of`` for checked input. An entry has the probability (θφ + extra) / scale."""
     if not counts.nnz:
         raise ValueError("there is nothing to score: the documents have no word of the vocabulary")
-    total = cvb0.log_likelihood(as_entries(counts), pad(np.transpose(topic_word)), theta)
-    return float(np.exp(-total / counts.sum()))
+    chances = cvb0.probabilities(as_entries(counts), pad(np.transpose(topic_word)), theta)
+    with np.errstate(divide="ignore"):
+        return float(np.exp(-np.average(np.log((chances + extra) / scale), weights=counts.data)))

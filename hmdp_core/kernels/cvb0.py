@@ -53,6 +53,8 @@ class Priors(NamedTuple):
     echoes: np.ndarray  # (groups, topics) times a row of ratios: that document's own part
     ratios: np.ndarray  # (documents, topics) tables / π^s
     alpha: float
+    by_context: np.ndarray  # (documents, contexts) tables, given the other documents' clusters
+    scores: np.ndarray  # (documents,) the log-probability of each token given the others, summed
     one_table: bool  # whether a topic has at most one table in a document, as in the thesis
 
 
@@ -66,7 +68,7 @@ def _update_entry(
     beta: float,
     weight: float,
 ) -> float:
-    """NEW ← (n⁻_mk + α₁π^s_mk)(n⁻_kt + β₀) / (n⁻_k + Vβ₀). Returns its sum.
+    """NEW ← (n⁻_mk + α₁π^s_mk)(n⁻_kt + β b_t) / (n⁻_k + β). Returns its sum.
 
     A token counts ``weight`` times in the topics: 0 if they were not trained on it.
     """
@@ -161,7 +163,17 @@ def _count_tables(work: np.ndarray, priors: Priors, document: int) -> None:
             # log x, within 4% up to x = 1000, from y = √x.
             y = root((a + if_any - half) / (a + half))
             tables = tables * (one + a * spread(12) * (y - one) / (y + spread(4) * root(y) + one))
-        store(priors.ratios, document, k, tables / larger(load(work, WHOLE_PRIOR, k), tiny))
+        store(work, NEW, k, tables)
+    for context in range(priors.groups.shape[1]):
+        group, given = priors.groups[document, context], spread(0)
+        for k in range(0, work.shape[1], LANES):
+            own = load(priors.echoes, group, k) * load(priors.ratios, document, k)
+            offer = larger(load(priors.shares, group, k) - own, spread(0))
+            given = given + load(work, NEW, k) * offer / larger(load(work, PRIOR, k), tiny)
+        priors.by_context[document, context] = total(given) * priors.alpha
+    for k in range(0, work.shape[1], LANES):
+        whole = larger(load(work, WHOLE_PRIOR, k), tiny)
+        store(priors.ratios, document, k, load(work, NEW, k) / whole)
 
 
 @njit(cache=True, error_model="numpy")
@@ -175,7 +187,7 @@ def _update_documents(
     first: int,
     last: int,
     round_start: int,
-    beta: float,
+    beta: np.ndarray,
     weight: float,
     step: float,
     count_tables: bool,
@@ -184,7 +196,7 @@ def _update_documents(
     width = q.shape[1]
     work = np.empty((7, width), np.float32)
     for k in range(width):
-        work[TOTALS, k] = totals[k] + len(word_counts) * beta
+        work[TOTALS, k] = totals[k]
     for document in range(first, last):
         begin, end = starts[document], starts[document + 1]
         _build_prior(work, priors, document)
@@ -194,6 +206,7 @@ def _update_documents(
                 in_document = in_document + load(q, entry, k) * spread(counts[entry])
             store(work, COUNTS, k, in_document)
             store(work, ABSENT, k, spread(1))
+        score = length = 0.0
         for entry in range(begin, end):
             upcoming, later = words[min(entry + 4, len(words) - 1)], min(entry + 16, len(words) - 1)
             for k in range(0, width, 2 * LANES):
@@ -201,7 +214,10 @@ def _update_documents(
             for k in range(0, width, 4 * LANES):
                 prefetch_to_write(q, later, k)
                 prefetch_to_write(changes, min(later - round_start, len(changes) - 1), k)
-            mass = _update_entry(work, word_counts, words[entry], q, entry, beta, weight)
+            word = words[entry]
+            mass = _update_entry(work, word_counts, word, q, entry, beta[word], weight)
+            if count_tables:
+                score, length = score + counts[entry] * np.log(mass), length + counts[entry]
             if step != 1:
                 mass = _overshoot(work, q, entry, mass, step)
             _accept(work, q, entry, mass, counts[entry], changes, entry - round_start)
@@ -209,6 +225,7 @@ def _update_documents(
                 multiply_absence(work, ABSENT, q, entry, counts[entry])
         if count_tables:
             _count_tables(work, priors, document)
+            priors.scores[document] = score - length * np.log(max(length - 1, 0) + priors.alpha)
 
 
 @njit(cache=True)
@@ -244,13 +261,14 @@ def _apply_changes(
 @njit(cache=True, parallel=True, nogil=True)
 def sweep(
     entries: Entries, rounds: Rounds, priors: Priors, q: np.ndarray, word_counts: np.ndarray,
-    totals: np.ndarray, changes: np.ndarray, beta: float, weight: float, step: float,
+    totals: np.ndarray, changes: np.ndarray, beta: np.ndarray, weight: float, step: float,
     count_tables: bool, threaded: bool,
 ) -> None:
-    """Update every entry once. Overwrites q, the counts n_kt and their ``totals`` n_k.
+    """Update every entry once. Overwrites q, the counts n_kt and the ``totals`` n_k + β.
 
-    ``step`` is the over-relaxation ω. With ``count_tables``, ``priors.ratios`` is overwritten too.
-    ``changes`` is scratch space with a row for each entry of the longest round.
+    ``beta`` has β b_t for each word. ``step`` is the over-relaxation ω. With ``count_tables``, the
+    ``ratios``, ``by_context`` and ``scores`` of ``priors`` are overwritten too. ``changes`` is
+    scratch space with a row for each entry of the longest round.
     """
     documents, by_word, cuts = rounds
     moved = np.empty((PIECES, q.shape[1]), np.float32)
@@ -279,7 +297,12 @@ def sweep(
 
 @njit(cache=True, error_model="numpy")
 def _fold_in_piece(
-    entries: Entries, word_topics: np.ndarray, theta: np.ndarray, first: int, last: int
+    entries: Entries,
+    word_topics: np.ndarray,
+    extra: np.ndarray,
+    theta: np.ndarray,
+    first: int,
+    last: int,
 ) -> None:
     starts, words, counts = entries
     width, n_topics = word_topics.shape[1], theta.shape[1]
@@ -298,7 +321,8 @@ def _fold_in_piece(
         for _ in range(100):
             squared_change = spread(0)
             for row in range(length):
-                mass = _update_entry(work, word_topics, words[begin + row], q, row, TINY, 0.0)
+                added = extra[begin + row] + TINY
+                mass = _update_entry(work, word_topics, words[begin + row], q, row, added, 0.0)
                 _accept(work, q, row, mass, counts[begin + row], work, MOVED)
                 for k in range(0, width, LANES):
                     change = (load(work, MOVED, k) - spread(1)) * spread(counts[begin + row])
@@ -315,27 +339,48 @@ def _fold_in_piece(
 
 @njit(cache=True, parallel=True, nogil=True)
 def fold_in(
-    entries: Entries, word_topics: np.ndarray, theta: np.ndarray, cuts: np.ndarray, threaded: bool
+    entries: Entries,
+    word_topics: np.ndarray,
+    extra: np.ndarray,
+    theta: np.ndarray,
+    cuts: np.ndarray,
+    threaded: bool,
 ) -> None:
     """Turn ``theta``, each document's Dirichlet parameters, into its posterior mean.
 
-    ``word_topics`` is φ, words by padded topics, and stays fixed.
+    ``word_topics`` is φ, words by padded topics, and stays fixed. ``extra`` is added to it for each
+    entry, and stands for the chance that the word is from no topic.
     """
     if threaded:
         for piece in prange(len(cuts) - 1):
-            _fold_in_piece(entries, word_topics, theta, cuts[piece], cuts[piece + 1])
+            _fold_in_piece(entries, word_topics, extra, theta, cuts[piece], cuts[piece + 1])
     else:
-        _fold_in_piece(entries, word_topics, theta, cuts[0], cuts[-1])
+        _fold_in_piece(entries, word_topics, extra, theta, cuts[0], cuts[-1])
 
 
 @njit(cache=True, nogil=True)
-def log_likelihood(entries: Entries, word_topics: np.ndarray, theta: np.ndarray) -> float:
-    """Σ log Σ_k θ_mk φ_kw over all tokens."""
-    result = 0.0
+def draw_topics(counts: np.ndarray, q: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
+    """A topic for each token, from the q of its entry."""
+    topics, token = np.zeros(len(uniforms), np.uint16), 0
+    for entry in range(len(counts)):
+        mass = q[entry].sum()
+        for _ in range(int(counts[entry])):
+            target, passed = uniforms[token] * mass, 0
+            for k in range(q.shape[1]):
+                passed += q[entry, k]
+                topics[token] += passed <= target
+            token += 1
+    return topics
+
+
+@njit(cache=True, nogil=True)
+def probabilities(entries: Entries, word_topics: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    """Σ_k θ_mk φ_kw for each entry."""
+    result = np.empty(len(entries.words))
     for document in range(len(theta)):
         for entry in range(entries.starts[document], entries.starts[document + 1]):
             probability = 0.0
             for k in range(theta.shape[1]):
                 probability += theta[document, k] * word_topics[entries.words[entry], k]
-            result += entries.counts[entry] * np.log(probability)
+            result[entry] = probability
     return result

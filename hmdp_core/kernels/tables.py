@@ -64,13 +64,13 @@ def _word_tables_piece(
     counts: np.ndarray,
     q: np.ndarray,
     word_counts: np.ndarray,
-    beta: float,
+    beta: np.ndarray,
+    result: np.ndarray,
     piece: int,
-) -> float:
+) -> None:
     items, starts, cuts = by_word
     width = q.shape[1]
     work = np.empty((2, width), np.float32)
-    result = 0.0
     for word in range(cuts[piece], cuts[piece + 1]):
         work[0], work[1] = 0, 1
         for place in range(starts[word], starts[word + 1]):
@@ -82,8 +82,7 @@ def _word_tables_piece(
             multiply_absence(work, 1, q, entry, counts[entry])
         for k in range(width):
             n = float(word_counts[word, k])
-            result += n if n < 1e-3 else _tables(beta, n, float(work[0, k]), float(work[1, k]))
-    return result
+            result[word] += _tables(float(beta[word]), n, float(work[0, k]), float(work[1, k]))
 
 
 @njit(cache=True, parallel=True, nogil=True)
@@ -92,17 +91,17 @@ def word_tables(
     counts: np.ndarray,
     q: np.ndarray,
     word_counts: np.ndarray,
-    beta: float,
+    beta: np.ndarray,
     threaded: bool,
 ) -> np.ndarray:
-    """Σ_kt T(β₀, n_kt, p_kt), as one sum for each piece."""
-    sums = np.empty(PIECES)
+    """Σ_k T(β b_t, n_kt, p_kt) for each word."""
+    sums = np.zeros(len(word_counts))
     if threaded:
         for piece in prange(PIECES):
-            sums[piece] = _word_tables_piece(by_word, counts, q, word_counts, beta, int(piece))
+            _word_tables_piece(by_word, counts, q, word_counts, beta, sums, int(piece))
     else:
         for piece in range(PIECES):
-            sums[piece] = _word_tables_piece(by_word, counts, q, word_counts, beta, piece)
+            _word_tables_piece(by_word, counts, q, word_counts, beta, sums, piece)
     return sums
 
 

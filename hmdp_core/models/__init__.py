@@ -1,9 +1,9 @@
-"""Estimators: they validate, schedule and hold state, and leave the loops to the kernels."""
+"""Estimators: they validate, call inference and analysis, and hold one fitted state."""
 
 from .hdp import HDP
 from .hmdp import HMDP
 from .lda import LDA
+from .loading import load
 from .mgtm import MGTM
-from .saving import load
 
 __all__ = ["HDP", "HMDP", "LDA", "MGTM", "load"]

@@ -1,34 +1,45 @@
-"""What every topic model does alike: use its topics and their priors."""
+"""What every topic model does alike: read documents, use its topics and priors, and save itself."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
+from functools import wraps
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_random_state
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from .. import evaluation
+from ..analysis.fitted import Fitted
+from ..analysis.ldavis import prepared
 from ..checks import one_of, whole_number
-from ..evaluation.completion import check_shares_size, fold_in_place
-from ..kernels.lanes import LANES, padded
-from ..text import Documents
-from .ldavis import prepared
-from .textual import TextModel
+from ..contexts import Context
+from ..contexts.grouping import as_table
+from ..evaluation.completion import check_shares_size
+from ..inference.gibbs import Run
+from ..inference.graph import ContextGraph, Corpus
+from ..inference.plain import check_array
+from ..inference.state import State
+from ..io.archive import write_archive
+from ..text import Counted, Documents, NoWordsError, Reader, Vectorizer, named_columns, vectorizers
+from . import saving
+from .settings import MOST_TOPICS, check_model_size
 
-MOST_TOPICS = 4_096  # q is stored in steps of 2**-15
-LARGEST_MODEL = 5 * 10**8  # words and edges, times topics: 2 GB a copy
+_ROUTED = {"documents": UNUSED, "metadata": True}
 
 
-class TopicModel(TextModel, ABC):
+class TopicModel(TransformerMixin, BaseEstimator, ABC):
     """Documents are texts, lists of tokens or a sparse count matrix.
 
-    Metadata is a data frame, matched to the documents by position.
+    Metadata is a data frame, matched to the documents by position. A subclass defines ``_fit``.
     """
 
     n_topics: int
@@ -36,29 +47,68 @@ class TopicModel(TextModel, ABC):
     random_state: int | np.random.RandomState | None
     n_jobs: int | None
     verbose: bool | None
+    stop_words: str | Collection[str] | None
+    min_df: int | None
+    # A model without these arguments reads by the defaults.
+    language: str | None = None
+    stem: bool = False
+    phrases: bool = False
+    vectorizer: Vectorizer | None = None
+    vocabulary_: np.ndarray
+    n_duplicates_: int | None
+    _reader: Reader
+    _word_totals: np.ndarray
+    fitted_: Fitted
     topic_word_: np.ndarray
     n_iter_: int
     converged_: bool
 
-    @abstractmethod
-    def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
-        """The Dirichlet parameters of each row's topic shares, before any word is read."""
+    # With scikit-learn's metadata routing, a model asks for its metadata without being told to.
+    __metadata_request__fit = __metadata_request__partial_fit = _ROUTED
+    __metadata_request__transform = __metadata_request__score = _ROUTED
 
-    @abstractmethod
     def fit(
         self,
         documents: Documents,
-        metadata: pd.DataFrame | None = None,
+        y: Any = None,
         *,
+        metadata: pd.DataFrame | None = None,
         vocabulary: Iterable[str] | None = None,
     ) -> Self:
-        """Learn from the documents. ``vocabulary`` names a count matrix's columns."""
+        """Learn the topics, and the contexts if there are any.
+
+        The second argument is the metadata if it is a data frame. Anything else there is a
+        pipeline's labels, and is ignored. ``vocabulary`` names a count matrix's columns.
+
+        Returns
+        -------
+        self
+            The fitted model.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> texts, posts = ["goal match", "vote law"] * 50, pd.DataFrame({"desk": ["A", "B"] * 50})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(texts, posts)
+        >>> model.vocabulary_.tolist(), model.topic_word_.shape
+        (['goal', 'law', 'match', 'vote'], (2, 4))
+        """
+        self._check_params()
+        counted = self.learn_words(documents, vocabulary=vocabulary)
+        self._fit(counted, self._matching(metadata_among(y, metadata), counted.counts.shape[0]))
+        self._adopt_text(counted)
+        return self
+
+    @abstractmethod
+    def _fit(self, counted: Counted, metadata: pd.DataFrame) -> None:
+        """Run the inference, and pass its result to ``_adopt_state``."""
 
     def fit_transform(
         self,
         documents: Documents,
-        metadata: pd.DataFrame | None = None,
+        y: Any = None,
         *,
+        metadata: pd.DataFrame | None = None,
         vocabulary: Iterable[str] | None = None,
     ) -> np.ndarray:
         """``fit``, and then ``transform`` of the same documents.
@@ -76,31 +126,12 @@ class TopicModel(TextModel, ABC):
         ((100, 2), True)
         """
         self._check_params()
-        counted = self.learn_words(documents, vocabulary=vocabulary)
+        counted, metadata = (
+            self.learn_words(documents, vocabulary=vocabulary),
+            metadata_among(y, metadata),
+        )
         check_shares_size(counted.counts.shape[0], self.n_topics)
-        return self.fit(counted, metadata).transform(counted.counts, metadata)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model to one file, atomically. It holds counts and labels, but no document.
-
-        Returns
-        -------
-        None
-            Read the file with :func:`hmdp_core.load`.
-
-        Examples
-        --------
-        >>> from tempfile import TemporaryDirectory
-        >>> from hmdp_core import LDA, load
-        >>> with TemporaryDirectory() as folder:
-        ...     LDA(1).fit(["flu shots"]).save(f"{folder}/flu.hmdp")
-        ...     load(f"{folder}/flu.hmdp").vocabulary_.tolist()
-        ['flu', 'shots']
-        """
-        from .saving import save
-
-        check_is_fitted(self)
-        save(self, path)
+        return self.fit(counted, metadata=metadata)._shares(*self._read(counted.counts, metadata))
 
     def transform(self, documents: Documents, metadata: pd.DataFrame | None = None) -> np.ndarray:
         """Each document's topic shares θ. One with no known word gets the mean of its prior.
@@ -120,6 +151,29 @@ class TopicModel(TextModel, ABC):
         """
         return self._shares(*self._read(documents, metadata))
 
+    def topic_prior(self, metadata: pd.DataFrame | None = None) -> np.ndarray:
+        """α₁π^s: the Dirichlet parameters of each row's topic shares, before any word is read.
+
+        Returns
+        -------
+        array
+            Rows by topics; a row sums to α₁. A model without contexts needs no metadata, and
+            then gives one row.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> texts, posts = ["goal match", "vote law"] * 50, pd.DataFrame({"desk": ["A", "B"] * 50})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(texts, posts)
+        >>> prior = model.topic_prior(posts[:2])
+        >>> bool(prior[0].argmax() != prior[1].argmax())
+        True
+        """
+        check_is_fitted(self)
+        table = self._matching(metadata, 1 if metadata is None else len(as_table(metadata)))
+        check_shares_size(len(table), self.fitted_.n_topics)
+        return self.fitted_.alpha * self.fitted_.prior_means(self.fitted_.nodes(table))
+
     def perplexity(self, documents: Documents, metadata: pd.DataFrame | None = None) -> float:
         """Perplexity by document completion: half of each document's words predict the rest.
 
@@ -138,10 +192,11 @@ class TopicModel(TextModel, ABC):
         4.0
         """
         counts, table = self._read(documents, metadata)
-        shown, hidden = evaluation.split_tokens(counts)
-        return evaluation.perplexity_of(hidden, self.topic_word_, self._shares(shown, table))
+        return self.fitted_.perplexity(Corpus(counts, self.fitted_.nodes(table)), self.n_jobs)
 
-    def score(self, documents: Documents, metadata: pd.DataFrame | None = None) -> float:
+    def score(
+        self, documents: Documents, y: Any = None, *, metadata: pd.DataFrame | None = None
+    ) -> float:
         """Minus the logarithm of ``perplexity``, for scikit-learn's searches: higher is better.
 
         Returns
@@ -155,7 +210,7 @@ class TopicModel(TextModel, ABC):
         >>> round(LDA(1).fit(["goal match"]).score(["goal goal"]), 3)  # log(1/2)
         -0.693
         """
-        return float(-np.log(self.perplexity(documents, metadata)))
+        return float(-np.log(self.perplexity(documents, metadata_among(y, metadata))))
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Names for the columns of ``transform``, for scikit-learn's pipelines.
@@ -249,6 +304,206 @@ class TopicModel(TextModel, ABC):
         sizes = counts.sum(axis=1) @ self._shares(counts, table) * self._holds_words()
         return prepared(self.topic_word_, sizes, self.vocabulary_, **options)
 
+    def learn_words(
+        self, documents: Documents | Counted, *, vocabulary: Iterable[str] | None = None
+    ) -> Counted:
+        """Read documents as ``fit`` would, without fitting. ``fit`` takes the result for them.
+
+        Returns
+        -------
+        Counted
+            It has the ``counts``, the ``words`` and ``n_duplicates``.
+
+        Examples
+        --------
+        >>> from hmdp_core import LDA
+        >>> LDA(language="de", stem=True).learn_words(["Die Häuser", "Ein Haus"]).words.tolist()
+        ['haus']
+        """
+        reader = self._asked_reader()
+        if isinstance(documents, Counted) and vocabulary is None:
+            documents.reader.updated(reader, documents.words)  # refuses other options
+            return documents
+        if sparse.issparse(documents) and (self.stem or self.phrases):
+            raise ValueError("stem and phrases need texts or token lists, not a count matrix")
+        counted = reader.learn(documents, _named(documents, vocabulary), self.min_df)
+        if not counted.counts.nnz:
+            raise NoWordsError
+        return counted
+
+    def count_words(self, documents: Documents) -> sparse.csr_array:
+        """The documents' counts over ``vocabulary_``, with the stems and phrases of the fit.
+
+        Returns
+        -------
+        csr_array
+            Documents by words.
+
+        Examples
+        --------
+        >>> from hmdp_core import LDA
+        >>> LDA(1, stem=True).fit(["flu shots"]).count_words(["A shot, or two shots?"]).toarray()
+        array([[0, 2]])
+        """
+        check_is_fitted(self)
+        return self._reader.count(documents, self.vocabulary_)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, atomically. It holds counts and labels, but no document.
+
+        Returns
+        -------
+        None
+            Read the file with :func:`hmdp_core.load`.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> from hmdp_core import LDA, load
+        >>> with TemporaryDirectory() as folder:
+        ...     LDA(1).fit(["flu shots"]).save(f"{folder}/flu.hmdp")
+        ...     load(f"{folder}/flu.hmdp").vocabulary_.tolist()
+        ['flu', 'shots']
+        """
+        check_is_fitted(self)
+        if type(self).__module__.rpartition(".")[0] != __package__:
+            raise TypeError(
+                f"cannot save {type(self).__name__}: a file holds an HMDP, MGTM, HDP or LDA; pickle it instead"
+            )
+        self._check_params()
+        self._reader.updated(self._asked_reader(), self.vocabulary_)  # refuses changed options
+        text = saving.plain_reader(self._reader, self.vocabulary_) | {
+            "n_duplicates": self.n_duplicates_,
+            "word_totals": self._word_totals,
+            "fixed_words": vectorizers.own_vocabulary(self.vectorizer) is not None,
+        }
+        tree = {
+            "format": saving.FORMAT,
+            "version": saving.VERSION,
+            "model": type(self).__name__,
+            "params": saving.plain_params(self.get_params(deep=False)),
+            "vocabulary": self.vocabulary_.tolist(),
+            "text": text,
+            "reading": getattr(self, "reading_", None),  # of the table, if ``hmdp fit`` read one
+            "n_iter": self.n_iter_,
+            "converged": self.converged_,
+        }
+        write_archive(path, tree | self._plain_fit())
+
+    @classmethod
+    def from_plain(cls, tree: dict[str, Any]) -> Self:
+        """For ``load``: the model of a file's content."""
+        words = np.array(
+            tree["vocabulary"], dtype=object if isinstance(tree["vocabulary"][0], str) else int
+        )
+        params, text = tree["params"], tree["text"]
+        given, contexts = saving.contexts_from(tree.get("contexts", []))
+        model = cls(**params | ({"contexts": given} if "contexts" in tree else {}))
+        model._check_params()
+        model.vocabulary_, model.n_duplicates_ = words, text.pop("n_duplicates")
+        model._word_totals, fixed_words = text.pop("word_totals"), text.pop("fixed_words")
+        model._restore_fit(tree, contexts)
+        check_array("word_totals", model._word_totals, np.zeros(len(words)))
+        model._reader, model.vectorizer = saving.reader_from(text, words, fixed_words)
+        model.n_iter_, model.converged_ = tree["n_iter"], tree["converged"]
+        if tree.get("reading"):
+            model.reading_ = dict(tree["reading"])
+        return model
+
+    def with_vectorizer(self, given: Vectorizer) -> Self:
+        """For ``load``: give the model the code that its file could not hold."""
+        self._reader, self.vectorizer = (
+            saving.with_vectorizer(self._reader, given, self.vocabulary_),
+            given,
+        )
+        return self
+
+    def _plain_fit(self) -> dict[str, Any]:
+        state = {
+            "topic_word": self.topic_word_,
+            "topic_shares": self.topic_shares_,
+            "global_prior": self.global_prior_,
+            "concentrations": self.concentrations_.to_dict(),
+            "history": list(self.history_.items()),
+            "draws": self.draws_.to_dict("split"),
+        }
+        return {"state": state}
+
+    def _restore_fit(self, tree: dict[str, Any], contexts: dict[str, Context]) -> None:
+        state, graph = tree["state"], self._graph(contexts, len(self.vocabulary_))
+        phi, shares, pi0 = (state[name] for name in ("topic_word", "topic_shares", "global_prior"))
+        regions = tree.get("regions") or {
+            "clusters": pi0[None],
+            "mixed": pi0[None],
+            "eta": np.ones(1),
+        }
+        clusters, parts, eta = (regions[name] for name in ("clusters", "mixed", "eta"))
+        by_node, alpha = (graph.n_nodes, len(pi0)), state["concentrations"]["alpha1"]
+        shapes = [
+            (len(pi0), len(self.vocabulary_)),
+            len(pi0),
+            len(pi0),
+            by_node,
+            by_node,
+            graph.n_edges,
+            (),
+        ]
+        for array, shape in zip(
+            [phi, shares, pi0, clusters, parts, eta, alpha], shapes, strict=True
+        ):
+            check_array("the fit", np.array(array, float, order="C"), np.zeros(shape))
+        parts[-1] *= not contexts  # "none" has no weight beside a context
+        sizes = np.zeros(graph.n_nodes)
+        self._adopt(
+            Fitted(contexts, graph, phi, shares, alpha, pi0, clusters, parts, eta, sizes, one_parent=self._one_parent()),
+            state["concentrations"], dict(state["history"]),
+        )  # fmt: skip
+        self.draws_ = pd.DataFrame(**state["draws"], dtype=float).rename_axis("sweeps")
+
+    def __sklearn_clone__(self) -> Self:
+        twin = super().__sklearn_clone__()
+        # Cloning would unfit a fitted vectoriser, whose words are a setting of this model.
+        if hasattr(self.vectorizer, "vocabulary_"):
+            twin.vectorizer = copy(self.vectorizer)
+        return twin
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.sparse = True, True
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _asked_reader(self) -> Reader:
+        return Reader.of(
+            language=self.language,
+            stop_words=self.stop_words,
+            stem=self.stem,
+            phrases=self.phrases,
+            vectorizer=self.vectorizer,
+        )
+
+    def _learn_more_words(
+        self, documents: Documents, vocabulary: Iterable[str] | None, n_earlier: int
+    ) -> Counted:
+        """``learn_words`` for a fit that goes on. The new words come after those that it has."""
+        if isinstance(documents, Counted):
+            raise TypeError("only a first fit takes the result of learn_words; pass the documents")
+        named = _named(documents, vocabulary)
+        if named is not None and not np.array_equal(named, self.vocabulary_):
+            raise ValueError("vocabulary= differs from the model's vocabulary_")
+        reader = self._reader.updated(self._asked_reader(), self.vocabulary_)
+        return reader.learn(documents, self.vocabulary_, self.min_df, n_earlier)
+
+    def _adopt_text(self, counted: Counted, *, resuming: bool = False) -> None:
+        totals = counted.counts.sum(axis=0).astype(float)
+        if not resuming:
+            self.n_duplicates_ = 0
+        else:
+            totals[: len(self._word_totals)] += self._word_totals
+        if self.n_duplicates_ is not None:
+            self.n_duplicates_ += counted.n_duplicates
+        self.vocabulary_, self._reader, self._word_totals = counted.words, counted.reader, totals
+
     def _holds_words(self) -> np.ndarray:
         """For each topic, whether it is not empty."""
         return evaluation.shares_of(self) > 0
@@ -260,8 +515,8 @@ class TopicModel(TextModel, ABC):
         return counts, self._matching(metadata, counts.shape[0])
 
     def _shares(self, counts: sparse.csr_array, metadata: pd.DataFrame) -> np.ndarray:
-        prior = self.topic_prior(metadata)
-        return fold_in_place(counts, self.topic_word_, prior, self.n_jobs)
+        check_shares_size(counts.shape[0], self.fitted_.n_topics)
+        return self.fitted_.shares(Corpus(counts, self.fitted_.nodes(metadata)), self.n_jobs)
 
     def _matching(self, metadata: pd.DataFrame | None, n_documents: int) -> pd.DataFrame:
         """The metadata, checked to have a row for each document."""
@@ -280,58 +535,75 @@ class TopicModel(TextModel, ABC):
     def _draw_seed(self) -> int:
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
-    def _bar(self, unit: str, total: int | None = None) -> tqdm:
-        hidden, delay = self.verbose is not None and not self.verbose, 0 if self.verbose else 5
-        return tqdm(total=total, desc=type(self).__name__, unit=unit, disable=hidden, delay=delay)
-
     @contextmanager
-    def _progress(self) -> Iterator[Callable[[int], object]]:
+    def _progress(self, total: int | None) -> Iterator[Callable[[int], object]]:
         """Yields a function to report sweeps to."""
-        with self._bar("sweep", self.max_iter) as bar:
+        hidden, delay = self.verbose is not None and not self.verbose, 0 if self.verbose else 5
+        with tqdm(
+            total=total, desc=type(self).__name__, unit="sweep", disable=hidden, delay=delay
+        ) as bar:
             yield bar.update
             bar.total = bar.n
 
-    def _adopt_topics(self, words: np.ndarray, word_counts: np.ndarray, beta: float) -> None:
-        """Set the attributes that follow from n_kt, given as words by topics."""
-        phi = np.maximum(word_counts.T, 0, dtype=np.float64, order="C")
-        totals = phi.sum(axis=1)
-        phi += beta
-        phi /= (totals + len(words) * beta)[:, None]
-        self.vocabulary_, self.topic_word_, self.topic_shares_ = words, phi, totals / totals.sum()
-        self.n_active_topics_ = self._count_of_active(self.topic_shares_)
+    def _run(self, seed: int, report: Callable[[int], object]) -> Run:
+        return Run(int(self.max_iter), getattr(self, "tol", 0.0), seed, self.n_jobs, report)
 
-    def _count_of_active(self, shares: np.ndarray) -> int:
-        return count_active(shares)
+    def _graph(self, contexts: dict[str, Context], n_words: int) -> ContextGraph:
+        """The contexts' graphs as one, unless a model of them would not fit in memory."""
+        graph = ContextGraph([context.graph() for context in contexts.values()])
+        check_model_size(n_words, graph.n_edges * bool(contexts), self.n_topics)
+        return graph
 
-    def _adopt_history(self, history: dict[int, float]) -> None:
+    def _one_parent(self) -> bool:
+        return False
+
+    def _adopt_state(self, state: State, contexts: dict[str, Context], **further: float) -> None:
+        """Take the result of inference. ``further`` are the concentrations of the clusters."""
+        named = {"alpha1": state.priors.alpha, "beta0": state.priors.beta}
+        named |= ({} if np.isnan(state.priors.gamma) else {"gamma": state.priors.gamma}) | further
+        self._adopt(Fitted.of(state, contexts, self._one_parent()), named, state.history)
+        self.n_iter_, self.converged_ = state.sweeps, state.converged
+        draws = pd.DataFrame.from_dict(state.trace, "index", float)
+        self.draws_ = draws.filter(["topics", *named]).rename_axis("sweeps")
+
+    def _adopt(
+        self, fitted: Fitted, concentrations: dict[str, float], history: dict[int, float]
+    ) -> None:
+        self.fitted_, self.topic_word_, self.topic_shares_ = (
+            fitted,
+            fitted.topic_word,
+            fitted.topic_shares,
+        )
+        self.global_prior_, self.n_active_topics_ = fitted.pi0, self._n_active(fitted.topic_shares)
+        self.concentrations_ = pd.Series(concentrations, dtype=float)
         self.history_ = pd.Series(history, name="perplexity", dtype=float).rename_axis("sweeps")
 
-
-def count_active(shares: np.ndarray) -> int:
-    """The largest topics that hold 97% of the words, and others with a tenth of their mean share.
-
-    >>> count_active(np.array([0.6, 0.395, 0.004, 0.001])), count_active(np.full(500, 0.002))
-    (2, 500)
-    """
-    largest = int(np.searchsorted(np.cumsum(np.sort(shares)[::-1]), 0.97)) + 1
-    return max(largest, int((shares >= 0.1 / largest).sum()))
+    def _n_active(self, shares: np.ndarray) -> int:
+        return int(np.count_nonzero(shares))
 
 
-def check_model_size(n_words: int, n_rows: int, n_topics: int) -> None:
-    """Refuse a model whose counts would not fit in memory."""
-    if (n_words + n_rows) * padded(n_topics) > LARGEST_MODEL:
-        links = f" and {n_rows:,} clusters or links" if n_rows else ""
-        most = LARGEST_MODEL // (n_words + n_rows) // LANES * LANES
-        fewer = f"lower n_topics to {most:,}, or " if most else ""
-        raise ValueError(
-            f"{n_words:,} words{links}, times {n_topics:,} topics, are past the limit of "
-            f"{LARGEST_MODEL:,} counts; {fewer}use fewer "
-            f"words{' or clusters' * bool(n_rows)}, {LARGEST_MODEL // padded(n_topics):,} in all"
-        )
+def _taking_documents(method: Callable[..., Any]) -> Callable[..., Any]:
+    """The wrapper behind ``set_output`` calls the first argument X. This gives it its name back."""
+
+    @wraps(method)
+    def call(self: TopicModel, documents: Documents, *more: Any, **options: Any) -> Any:
+        return method(self, documents, *more, **options)
+
+    return call
 
 
-def as_table(metadata: object) -> pd.DataFrame:
-    """The metadata, if it is a data frame."""
-    if not isinstance(metadata, pd.DataFrame):
-        raise TypeError(f"metadata must be a pandas DataFrame, not {type(metadata).__name__}")
-    return metadata
+for _name in ("transform", "fit_transform"):
+    setattr(TopicModel, _name, _taking_documents(getattr(TopicModel, _name)))
+
+
+def metadata_among(y: Any, metadata: pd.DataFrame | None) -> pd.DataFrame | None:
+    """The metadata, which may stand where scikit-learn passes labels."""
+    return y if metadata is None and isinstance(y, pd.DataFrame) else metadata
+
+
+def _named(documents: object, vocabulary: Iterable[str] | None) -> np.ndarray | None:
+    if vocabulary is None:
+        return None
+    if not sparse.issparse(documents):
+        raise ValueError("vocabulary= names the columns of a count matrix, and needs one")
+    return named_columns(vocabulary)

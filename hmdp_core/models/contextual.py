@@ -1,18 +1,17 @@
 """What the models with contexts share: their checks, and the tables of clusters and links."""
 
 from abc import abstractmethod
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import one_of
+from ..analysis import clusters
+from ..analysis.fitted import Fitted
 from ..contexts import Context
-from ..contexts.base import UNSEEN
-from .base import TopicModel, as_table, check_model_size
-from .forest import Forest
+from . import saving
+from .base import TopicModel
 
 
 class ContextModel(TopicModel):
@@ -20,7 +19,6 @@ class ContextModel(TopicModel):
 
     contexts: Sequence[Context]
     contexts_: dict[str, Context]
-    _forest: Forest
 
     def cluster_topics(self, name: str) -> pd.DataFrame:
         """π^c: the topic weights of each cluster of a context, by its label.
@@ -39,9 +37,8 @@ class ContextModel(TopicModel):
         >>> main.index.tolist(), bool(main["A"] != main["B"])
         (['(missing)', 'A', 'B'], True)
         """
-        f, labels = self._context(name)
-        topics = self._weights()[0][self._forest.span(f)][:-1, : len(self.topic_word_)]
-        return pd.DataFrame(topics, index=pd.Index(labels, name=name), dtype=float, copy=True)
+        check_is_fitted(self)
+        return clusters.cluster_topics(self.fitted_, name)
 
     def parent_weights(self, name: str) -> pd.DataFrame:
         """η: how much each group of a context takes from each parent, a row for each edge.
@@ -60,27 +57,24 @@ class ContextModel(TopicModel):
         >>> weights["parent"].tolist(), round(float(weights["weight"].sum()), 3)
         (['a', 'b'], 1.0)
         """
-        f, labels = self._context(name)
-        forest = self._forest
-        edges = (forest.edge_context == f) & (forest.edge_group != forest.roots[f])
-        group, parent = (
-            np.array(labels)[nodes[edges] - forest.first_nodes[f]]
-            for nodes in (forest.edge_group, forest.edge_parent)
-        )
-        return pd.DataFrame({"group": group, "parent": parent, "weight": self._weights()[1][edges]})
-
-    @abstractmethod
-    def _weights(self) -> tuple[np.ndarray, np.ndarray]:
-        """π^c for each node of the forest, and η for each edge."""
-
-    def _context(self, name: str) -> tuple[int, list[str]]:
         check_is_fitted(self)
-        one_of("the context", name, self.contexts_)
-        return list(self.contexts_).index(name), self.contexts_[name].labels()
+        return clusters.parent_weights(self.fitted_, name)
+
+    def _adopt(
+        self, fitted: Fitted, concentrations: dict[str, float], history: dict[int, float]
+    ) -> None:
+        super()._adopt(fitted, concentrations, history)
+        self.contexts_ = fitted.contexts
+
+    def _plain_contexts(self) -> dict[str, Any]:
+        self._check_unchanged()
+        return {"contexts": saving.plain_contexts(self.contexts_.values())}
 
     def _matching(self, metadata: pd.DataFrame | None, n_documents: int) -> pd.DataFrame:
         if metadata is None and (names := [context.name_ for context in self._contexts_in_use()]):
-            raise ValueError(f"the contexts {names} need metadata: a table with a row a document")
+            raise ValueError(
+                f"the contexts {names} need metadata: a pandas DataFrame, with a row a document"
+            )
         return super()._matching(metadata, n_documents)
 
     def _check_params(self) -> None:
@@ -110,35 +104,3 @@ class ContextModel(TopicModel):
 
     def _contexts_in_use(self) -> Iterable[Context]:
         return self.contexts
-
-    def _checked_forest(self, contexts: dict[str, Context], n_words: int) -> Forest:
-        return checked_forest(contexts, n_words, self.n_topics)
-
-
-def fit_contexts(
-    contexts: Iterable[Context], metadata: pd.DataFrame, seed: int
-) -> dict[str, Context]:
-    """Fitted copies, by name."""
-    return {context.name_: clone(context).fit(metadata, seed) for context in contexts}
-
-
-def checked_forest(contexts: dict[str, Context], n_words: int, n_topics: int) -> Forest:
-    """The contexts' graphs, unless a model of them would not fit in memory."""
-    forest = Forest([context.graph() for context in contexts.values()])
-    check_model_size(n_words, forest.n_edges, n_topics)
-    return forest
-
-
-def nodes_of(
-    forest: Forest,
-    contexts: Mapping[str, Context],
-    metadata: pd.DataFrame,
-    only: Container[int] | None = None,
-) -> np.ndarray:
-    """Each row's node in every context. With ``only``, the others are not read, and give roots."""
-    table = as_table(metadata)
-    groups = [
-        context.groups(table) if only is None or f in only else np.full(len(table), UNSEEN)
-        for f, context in enumerate(contexts.values())
-    ]
-    return forest.nodes(groups, len(table))

@@ -1,23 +1,23 @@
 """The hierarchical Dirichlet process topic model (chapter 7)."""
 
-from collections.abc import Callable, Collection
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
 
-from ..checks import one_of
-from ..text import Vectorizer
-from .estimated import SelectingModel
-from .flat import FlatModel
-from .gibbs.training import fit_by_gibbs
-from .pcsvb.flat import fit_by_cvb0
-from .priors import Estimate
+from ..checks import non_negative, one_of
+from ..inference.active import active_only
+from ..inference.fitting import Fit
+from ..inference.gibbs import Run, sample_from_scratch
+from ..inference.graph import Corpus
+from ..text import Counted, Vectorizer
+from .base import TopicModel
+from .settings import process_priors
 
 SCOUTING_SWEEPS = 200  # of the Gibbs run that a variational fit starts from
 
 
-class HDP(FlatModel, SelectingModel):
+class HDP(TopicModel):
     """As many topics as the documents need. The fitted model has the active ones, largest first.
 
     Parameters
@@ -93,19 +93,31 @@ class HDP(FlatModel, SelectingModel):
     def _check_params(self) -> None:
         super()._check_params()
         one_of("method", self.method, ["gibbs", "variational"])
-        self._priors()
+        non_negative("tol", self.tol)
+        process_priors(self.n_topics, self.alpha, self.beta, self.gamma)
 
-    def _estimate(
-        self, counts: sparse.csr_array, seed: int, report: Callable[[int], object]
-    ) -> Estimate:
-        run: Any = {"sweeps": self.max_iter, "seed": seed, "n_jobs": self.n_jobs, "report": report}
-        priors, learning = self._priors()
-        if self.method == "gibbs":
-            return self._active_only(fit_by_gibbs(counts, priors, learning, **run))
-        scouting = run | {"sweeps": SCOUTING_SWEEPS, "report": lambda sweeps: None}
-        found = self._active_only(fit_by_gibbs(counts, priors, learning, **scouting), warn=False)
-        learning = learning._replace(alpha=False)
-        start = found.word_counts + np.float32(found.priors.beta)
-        return self._active_only(
-            fit_by_cvb0(counts, found.priors, learning, start=start, tol=self.tol, **run)
-        )
+    def _fit(self, counted: Counted, metadata: pd.DataFrame) -> None:
+        graph = self._graph({}, len(counted.words))
+        priors, learning = process_priors(self.n_topics, self.alpha, self.beta, self.gamma)
+        corpus = Corpus(counted.counts, graph.nodes([], len(metadata)))
+        with self._progress(self.max_iter) as report:
+            run = self._run(self._draw_seed(), report)
+            if self.method == "gibbs":
+                state, least = sample_from_scratch(corpus, graph, priors, learning, run)
+            else:
+                scouting = Run(SCOUTING_SWEEPS, 0, run.seed, run.n_jobs)
+                found = active_only(
+                    *sample_from_scratch(corpus, graph, priors, learning, scouting), None
+                )
+                start = found.statistics.words[:, : found.n_topics] + np.float32(found.priors.beta)
+                fit = Fit(
+                    graph,
+                    found.priors,
+                    learning._replace(alpha=False),
+                    run,
+                    sampling=False,
+                    start=start,
+                )
+                state = fit.batch(corpus) if fit.fits_in_memory(corpus) else fit.online(corpus)
+                least = state.topic_sizes()
+        self._adopt_state(active_only(state, least, self.n_topics), {})

@@ -1,66 +1,88 @@
-"""The hierarchical multi-Dirichlet process topic model (chapters 15 to 17)."""
+"""The hierarchical multi-Dirichlet process topic model (chapters 15 to 20)."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from copy import deepcopy
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from copy import copy, deepcopy
+from dataclasses import replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import non_negative, one_of, true_or_false
+from .. import __version__
+from ..analysis import clusters, draws, importance, prediction, prevalence, search
+from ..analysis.columns import contexts_in
+from ..analysis.fitted import Fitted
+from ..analysis.scores import Calibration
+from ..analysis.summary import Summary, scored_sample, summarise, sums_of
+from ..analysis.sums import Sums, joined_sums
+from ..checks import non_negative, one_of, true_or_false, whole_number
 from ..contexts import Context
-from ..evaluation.completion import check_shares_size
-from ..kernels.threads import threads
-from ..text import Counted, Documents, Vectorizer
-from .base import as_table
-from .contextual import fit_contexts, nodes_of
-from .findings import Findings
-from .forest import Forest
-from .pcsvb.aside import STREAM_SHARE
-from .pcsvb.batch import Corpus
-from .pcsvb.fits import Fit, Fitter
-from .pcsvb.selection import TRIAL_SWEEPS, unhelpful, with_best_counts
-from .pcsvb.state import Clusters, State
-from .pcsvb.training import Trainer, initial_state
-from .reworking import cut_down, refitted
-from .searching import Searching
-from .streaming import Streaming
+from ..contexts.grouping import fit_contexts, groups_of
+from ..inference.constants import SAMPLE_TOKENS
+from ..inference.fitting import Fit, hmdp_model
+from ..inference.graph import ContextGraph, Corpus
+from ..inference.plain import check_array, plain_state, state_from
+from ..inference.state import State
+from ..io.folders import refuse_inside
+from ..stream import fitting as streams
+from ..stream.checkpoint import Checkpoint
+from ..stream.kept import unify_types
+from ..stream.rows import Rows, corpus_of
+from ..stream.source import Stream, stream_of
+from ..stream.vocabulary import check_reader
+from ..stream.writing import new_folder, write_topics
+from ..text import Counted, Documents, Vectorizer, vectorizers
+from ..text.counts import originals
+from . import saving
+from .base import metadata_among
+from .contextual import ContextModel
+
+TRIAL_SWEEPS = 48  # of the variational fit by which ``select_contexts`` judges
+NOISE_WEIGHT = 0.05  # what a context that says nothing may get
 
 
-class HMDP(Findings, Searching, Streaming):
+class HMDP(ContextModel):
     """Topics whose prevalence depends on any mix of time, cycles, place and categories.
+
+    A fit makes a short variational start, and then averages draws from the posterior.
 
     Parameters
     ----------
     n_topics
-        The number of topics K at which the model is truncated.
+        The most topics K.
     contexts
         The contexts. They are copied; the fitted ones are in ``contexts_``.
     context_prior
         A prior belief about the weights: maps a context's name to a pseudo-count, which weighs as
         much as that many words that only this context explains.
     weighting
-        ``"held-out"`` fits the context weights and concentrations to documents that were set
-        aside. ``"thesis"`` fits them to the training documents, which lets noise look like context.
+        ``"held-out"`` samples the posterior, and credits a context only with what a document's
+        clusters know from other documents. ``"thesis"`` is the thesis's PCSVB, which lets noise
+        look like context.
     method
-        ``"batch"``, ``"online"``, or ``"auto"``: batch while the distinct words of all documents,
-        times the topics, stay within 10⁹.
+        ``"batch"`` samples all documents. ``"online"`` samples half a million tokens, and then makes
+        variational passes over all. ``"auto"`` is batch while the distinct words of all
+        documents, times the topics, stay within 10⁹. Past 2²⁴ tokens every fit is online.
     init
-        ``"random"``, or ``"deterministic"``, under which ``random_state`` has no effect.
+        ``"spectral"`` takes the first topics from the documents alone, and ``"random"`` from the
+        seed. ``"deterministic"`` is spectral with a fixed seed, so ``random_state`` has no effect.
     merge_topics
-        Whether ``fit`` joins topics that predict no better apart. The spare ones stay in the
-        model, empty. It needs ``weighting="held-out"``, a few hundred documents, and a
-        ``max_iter`` of about 100 or more. ``partial_fit`` may use the spare ones again.
+        Whether ``fit`` uses only as many topics as the documents have evidence for. The spare ones
+        stay in the model, empty. ``partial_fit`` gives them to new themes.
     select_contexts
-        Whether ``fit`` leaves out the contexts that a short trial finds to be of no help.
+        Whether ``fit`` leaves out the contexts that have no ``importance`` in a short trial.
     max_iter
-        The most sweeps over the documents. From 100 on, trials also choose the number of clusters
-        of each strong context that was given none.
+        The most sweeps over the documents. A fit takes 188, or more in a small corpus. With fewer
+        than 56 it stays variational.
     tol
-        Stop when 36 sweeps lower the monitored perplexity by less than this share. 0 never stops.
+        A variational fit stops when 36 sweeps lower the monitored perplexity by less than this
+        share. With 0, every kind of fit makes all of ``max_iter``.
     language
         A name such as ``"german"``, or an ISO 639-1 code. It chooses the stop words and the
         stemmer. ``None`` takes texts for English, and leaves token lists as they are.
@@ -85,13 +107,13 @@ class HMDP(Findings, Searching, Streaming):
     vocabulary_ : array
         The words, or column numbers for an unnamed count matrix.
     n_duplicates_ : int
-        The training documents that have just the words of an earlier one. They are not removed.
+        The training documents that have just the words of an earlier one. A fit reads reposts once.
     topic_word_ : array
         Topics by words; rows sum to 1.
     topic_shares_ : array
         Each topic's share of the training words.
     n_active_topics_ : int
-        The largest topics that hold 97% of the words, and others with a tenth of their mean share.
+        The topics in use. The others have a share of 0.
     context_weights_ : Series
         By name, with ``"none"`` for the global prior; it sums to 1. Under ``weighting="thesis"``
         it is ζ itself.
@@ -102,12 +124,16 @@ class HMDP(Findings, Searching, Streaming):
     concentrations_ : Series
         α₁, β₀, γ and each context's α₀.
     n_iter_ : int
-        The sweeps that ``fit`` made.
+        The sweeps that were made.
     converged_ : bool
-        Whether ``fit`` stopped by ``tol``.
+        Whether the fit ended before ``max_iter`` stopped it.
     history_ : Series
-        The monitored perplexity by sweeps: of the set-aside documents, or under
-        ``weighting="thesis"`` of some training documents.
+        The monitored perplexity by sweeps. The sampler's is that of the training words given their
+        topics, and a variational fit's that of each token given the others.
+    draws_ : DataFrame
+        Every fourth sweep of the sampler: the ``topics`` in use, α₁, β₀ and γ.
+    fitted_, summary_
+        The fitted state, and what it keeps of the training documents. Their parts are not public.
 
     Examples
     --------
@@ -120,6 +146,8 @@ class HMDP(Findings, Searching, Streaming):
     True
     """
 
+    summary_: Summary | None
+
     def __init__(
         self,
         n_topics: int = 50,
@@ -128,10 +156,10 @@ class HMDP(Findings, Searching, Streaming):
         context_prior: Mapping[str, float] | None = None,
         weighting: str = "held-out",
         method: str = "auto",
-        init: str = "random",
+        init: str = "spectral",
         merge_topics: bool = True,
         select_contexts: bool = False,
-        max_iter: int = 400,
+        max_iter: int = 2000,
         tol: float = 1e-3,
         language: str | None = None,
         stop_words: str | Collection[str] | None = "auto",
@@ -163,50 +191,12 @@ class HMDP(Findings, Searching, Streaming):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(
-        self,
-        documents: Documents,
-        metadata: pd.DataFrame | None = None,
-        *,
-        vocabulary: Iterable[str] | None = None,
-    ) -> Self:
-        """Learn the topics and the contexts. ``vocabulary`` names a count matrix's columns.
-
-        Returns
-        -------
-        self
-            The fitted model.
-
-        Examples
-        --------
-        >>> from hmdp_core import HMDP, Category
-        >>> texts, posts = ["goal match", "vote law"] * 50, pd.DataFrame({"desk": ["A", "B"] * 50})
-        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(texts, posts)
-        >>> model.vocabulary_.tolist(), model.topic_word_.shape
-        (['goal', 'law', 'match', 'vote'], (2, 4))
-        """
-        self._check_params()
-        counted = self.learn_words(documents, vocabulary=vocabulary)
-        metadata, seed = self._matching(metadata, counted.counts.shape[0]), self._new_seed()
-        return self._fit_counted(counted, metadata, seed)
-
-    def _fit_counted(self, counted: Counted, metadata: pd.DataFrame, seed: int) -> Self:
-        contexts = fit_contexts(self.contexts, metadata, seed)
-        with self._fitter(counted.counts, metadata, seed) as fitter:
-            if self.select_contexts:
-                weights = fitter.fit(contexts, min(2 * TRIAL_SWEEPS, self.max_iter)).weights()
-                for name in unhelpful(weights, self._believed()):
-                    del contexts[name]
-            fit = self._best_fit(fitter, contexts, free=contexts)
-        self._adopt_fit(fit, counted.words, seed)
-        self._adopt_text(counted)
-        return self
-
     def partial_fit(
         self,
         documents: Documents,
-        metadata: pd.DataFrame | None = None,
+        y: Any = None,
         *,
+        metadata: pd.DataFrame | None = None,
         vocabulary: Iterable[str] | None = None,
     ) -> Self:
         """Learn from one more mini-batch, after ``fit`` or from nothing.
@@ -229,34 +219,151 @@ class HMDP(Findings, Searching, Streaming):
         (['goal', 'match', 'law', 'vote'], ['(missing)', 'A', 'B'])
         """
         self._check_params()
-        if resuming := hasattr(self, "_state"):
-            counted = self._learn_more_words(
-                documents, vocabulary, int(self._state.group_sizes[-1])
-            )
-        else:
+        self._refuse_own_words("partial_fit")
+        metadata = metadata_among(y, metadata)
+        if not hasattr(self, "_state"):
             counted = self.learn_words(documents, vocabulary=vocabulary)
-        counts, words = counted.counts, counted.words
-        metadata = self._matching(metadata, counts.shape[0])
-        if resuming:  # on copies, so that an error or an interruption leaves the model as it was
-            seed, contexts, state = self._seed, deepcopy(self.contexts_), deepcopy(self._state)
-            self._check_unchanged()
-            state.closed = []  # a new theme may need them
-            state.belief[:-1] = [self._belief()[name] for name in contexts]
-            moves = [context._extend(metadata) for context in contexts.values()]
-            forest = self._checked_forest(contexts, len(words))
-            state.grow(len(words), self._forest, forest, moves)
-        else:
-            seed = self._new_seed()
-            contexts = fit_contexts(self.contexts, metadata, seed)
-            forest = self._checked_forest(contexts, len(words))
-            state = self._blank_state(len(words), forest, STREAM_SHARE)
-        corpus = Corpus(counts, nodes_of(forest, contexts, metadata))
-        with threads(self.n_jobs) as threaded:
-            Trainer(state, forest, seed, self.init == "random", threaded).add(corpus)
-        self.n_iter_, self.converged_, self._summary = getattr(self, "n_iter_", 0), False, None
-        self._adopt(state, contexts, words, seed, forest)
-        self._adopt_text(counted, resuming=resuming)
+            table, seed = self._matching(metadata, counted.counts.shape[0]), self._new_seed()
+            contexts = fit_contexts(self.contexts, table, self._layout_seed(seed))
+            fit, corpus = self._planned(contexts, counted.counts, table, seed)
+            fit.check_size(corpus)
+            self._adopt_fit(
+                replace(fit, emptying=False).batch(self._training(corpus)), contexts, seed
+            )
+            self._adopt_text(counted)
+            return self
+        counted = self._learn_more_words(documents, vocabulary, int(self.fitted_.group_sizes[-1]))
+        table = self._matching(metadata, counted.counts.shape[0])
+        self._check_unchanged()
+        # On copies, so that an error or an interruption leaves the model as it was.
+        contexts = deepcopy(self.contexts_)
+        moves = [context._extend(table) for context in contexts.values()]
+        fit, corpus = self._planned(contexts, counted.counts, table, self._seed)
+        state = self._state.grown(len(counted.words), fit.graph, moves)
+        state.priors.zeta_prior = fit.priors.zeta_prior
+        self._adopt_fit(fit.mini_batch(state, self._training(corpus)), contexts, self._seed)
+        self._adopt_text(counted, resuming=True)
         return self
+
+    def fit_stream(
+        self,
+        source: Any,
+        text: str = "text",
+        *,
+        checkpoint: str | os.PathLike[str] | Checkpoint | None = None,
+        client: Any = None,
+        sample_tokens: int = SAMPLE_TOKENS,
+        **reading: Any,
+    ) -> Self:
+        r"""``fit``, with only a piece of the corpus in memory at a time.
+
+        Parameters
+        ----------
+        source
+            Parquet, CSV, TSV or JSON lines: a file, a folder of parts or a list of these. Or a
+            Dask data frame. It has the documents and the contexts' columns, in any order of rows.
+        text
+            The column of texts, or of lists of tokens.
+        checkpoint
+            A folder for the fit alone. After an interruption the same call goes on from there, to
+            the same model. The folder is removed when the fit is done.
+        client
+            A Dask ``Client``, or a scheduler's address, whose workers then read and keep the
+            documents. A Dask data frame uses the current client, if there is one.
+        sample_tokens
+            The size of the random sample that the fit starts from. A corpus that is no larger is
+            simply given to ``fit``.
+        reading
+            ``encoding``, ``sheet``, ``decimal`` and ``day_first``, as for ``read_table``.
+
+        Returns
+        -------
+        self
+            The fitted model.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> from tempfile import TemporaryDirectory
+        >>> from hmdp_core import HMDP, Category
+        >>> with TemporaryDirectory() as folder:
+        ...     path = Path(folder, "posts.csv")
+        ...     _ = path.write_text("text,desk\n" + "goal match,A\nvote law,B\n" * 500)
+        ...     model = HMDP(2, [Category("desk")], random_state=0).fit_stream(path, text="text")
+        >>> bool(model.context_weights_["desk"] > 0.9)
+        True
+        """
+        self._check_params()
+        self._refuse_own_words("fit_stream")
+        if self.weighting != "held-out":
+            raise ValueError('fit_stream needs weighting="held-out"; noise fools the other')
+        if self.select_contexts:
+            raise ValueError("fit_stream cannot select contexts; use drop_contexts() afterwards")
+        # The command brings its own, and removes it once the results are written.
+        kept = checkpoint if isinstance(checkpoint, Checkpoint) else Checkpoint(checkpoint)
+        if not isinstance(source, Stream):
+            if kept.folder is not None:
+                refuse_inside(kept.folder, source)
+            source = stream_of(source, [text], self.contexts, reading)
+        self._fit_stream(
+            source, text, kept, client, whole_number("sample_tokens", sample_tokens, 1)
+        )
+        if not kept.outlives_fit:
+            kept.remove()
+        return self
+
+    def transform_stream(
+        self,
+        source: Any,
+        text: str = "text",
+        *,
+        out: str | os.PathLike[str],
+        keep: str | Sequence[str] = (),
+        client: Any = None,
+        **reading: Any,
+    ) -> int:
+        r"""Write the topic shares of every row to ``out``, a new folder of Parquet parts.
+
+        The columns are ``part`` and ``row``, which say where a row is from, those in ``keep``, and
+        ``topic_0``, ``topic_1``, ... The files' names sort in the order of the source. On a
+        cluster the workers write them, so ``out`` must be on a disk that all share. The other
+        arguments are those of :meth:`fit_stream`.
+
+        A kept column whose type differs between parts gets one that holds all, or else is text.
+
+        Returns
+        -------
+        int
+            The number of rows.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> from tempfile import TemporaryDirectory
+        >>> import pandas as pd
+        >>> from hmdp_core import HMDP
+        >>> with TemporaryDirectory() as folder:
+        ...     posts, topics = Path(folder, "posts.csv"), Path(folder, "topics")
+        ...     _ = posts.write_text("id,text\n7,flu shots\n8,\n")
+        ...     HMDP(1).fit_stream(posts).transform_stream(posts, out=topics, keep="id")
+        ...     pd.read_parquet(topics).drop(columns="part")
+        2
+           row id  topic_0
+        0    2  7      1.0
+        1    3  8      1.0
+        """
+        check_is_fitted(self)
+        keep = [keep] if isinstance(keep, str) else list(dict.fromkeys(keep))
+        own = {"part", "row", *(f"topic_{k}" for k in range(len(self.topic_word_)))}
+        if taken := own.intersection(keep):
+            raise ValueError(f"cannot keep {min(taken)!r}: the result has a column of that name")
+        stream = stream_of(source, [text, *keep], self.contexts_.values(), reading)
+        with new_folder(out) as draft, ExitStack() as stack:
+            pieces, model = stream.pieces(client, stack), copy(self)
+            model.n_jobs = self.n_jobs if pieces.local else 1
+            n_rows = pieces.total(write_topics, sum, model, text, keep, draft) or 0
+            unify_types(draft, keep)
+        return n_rows
 
     def drop_contexts(
         self,
@@ -264,7 +371,10 @@ class HMDP(Findings, Searching, Streaming):
         documents: Documents | None = None,
         metadata: pd.DataFrame | None = None,
     ) -> Self:
-        """A new model without these contexts; by default, without those that do not help.
+        """A new model without these contexts; by default, without those that do not matter.
+
+        Those are the ones whose ``importance`` (its Shapley share) may be zero. A model that knows
+        none, and is given no documents, goes by a weight of at most 0.05.
 
         The topics stay as they are, and ``"none"`` takes the dropped weight. Given the training
         documents, the fit goes on from there, so that other contexts can take their place.
@@ -284,14 +394,31 @@ class HMDP(Findings, Searching, Streaming):
         """
         check_is_fitted(self)
         if names is None:
-            self._need_held_out("telling which contexts help")
-            names = unhelpful(self.context_weights_.drop("none").to_dict(), self._believed())
+            known = documents is not None or (self.summary_ and self.summary_.explained)
+            weights = self.context_weights_.drop("none")
+            idle = (
+                self.importance(documents, metadata)["share_lower"] <= 0
+                if known and len(weights)
+                else weights <= NOISE_WEIGHT
+            )
+            believed = () if self.context_prior is None else self.context_prior.keys()
+            names = [name for name in idle.index[idle] if name not in believed]
         asked: Any = names if pd.api.types.is_list_like(names) else [names]
-        dropped = {self._context(name)[0] for name in asked}
-        kept = np.array([f not in dropped for f in range(len(self.contexts_))], bool)
-        if documents is None and metadata is None:
-            return cut_down(self, kept)
-        return refitted(self, kept, [], documents, metadata)
+        kept = ~np.isin(
+            range(len(self.contexts_)), [self.fitted_.number_of(name) for name in asked]
+        )
+        new = self._with_contexts(kept)
+        if documents is not None or metadata is not None:
+            return new._refitted([], documents, metadata)
+        graph, nodes = (
+            new._graph(new.contexts_, len(new.vocabulary_)),
+            np.append(kept, True)[self.fitted_.graph.node_context],
+        )
+        new._adopt_fit(new._state.with_contexts(kept, graph), new.contexts_, self._seed)
+        new.summary_ = (
+            self.summary_.with_contexts(kept, nodes) if self.summary_ and kept.any() else None
+        )
+        return new
 
     def add_context(self, context: Context, documents: Documents, metadata: pd.DataFrame) -> Self:
         """A new model with one more context. It starts from this one's topics and vocabulary.
@@ -310,94 +437,609 @@ class HMDP(Findings, Searching, Streaming):
         True
         """
         check_is_fitted(self)
-        return refitted(self, np.ones(len(self.contexts_), bool), [context], documents, metadata)
+        return self._with_contexts(np.ones(len(self.contexts_), bool))._refitted(
+            [context], documents, metadata
+        )
 
-    def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
-        """α₁π^s: the Dirichlet parameters of each row's topic shares, before any word is read.
+    def importance(
+        self,
+        documents: Documents | None = None,
+        metadata: pd.DataFrame | None = None,
+        *,
+        level: float = 0.95,
+    ) -> pd.DataFrame:
+        """The share of the variation in topic shares that each context explains, out of sample.
+
+        Parameters
+        ----------
+        documents, metadata
+            The documents to describe. By default, those that ``fit`` was given.
+        level
+            The confidence level of each interval.
 
         Returns
         -------
-        array
-            Rows by topics; a row sums to α₁.
+        DataFrame
+            By context: what it explains ``alone``; its ``unique`` part, beyond all the others; and
+            its Shapley ``share``. The shares add up to what all explain together. Each has bounds,
+            such as ``share_lower`` and ``share_upper``. No value is below 0.
 
         Examples
         --------
         >>> from hmdp_core import HMDP, Category
-        >>> texts, posts = ["goal match", "vote law"] * 50, pd.DataFrame({"desk": ["A", "B"] * 50})
-        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(texts, posts)
-        >>> prior = model.topic_prior(posts[:2])
-        >>> bool(prior[0].argmax() != prior[1].argmax())
-        True
+        >>> posts = pd.DataFrame({"desk": ["A", "B"] * 99, "day": [1, 2, 3] * 66})
+        >>> model = HMDP(2, [Category("desk"), Category("day")], random_state=0)
+        >>> model.fit(["goal match", "vote law"] * 99, posts).importance()["share"].round(1).tolist()
+        [1.0, 0.0]
         """
         check_is_fitted(self)
-        check_shares_size(len(as_table(metadata)), self._state.n_topics)
-        nodes = nodes_of(self._forest, self.contexts_, metadata)
-        prior = self._clusters.priors(nodes)[:, : self._state.n_topics]
-        return np.multiply(prior, self._state.alpha, dtype=np.float64)
+        prevalence.check_level(level)
+        explained = self.summary_.explained if self.summary_ else None
+        if not self.contexts_:
+            raise ValueError("the model has no context")
+        if explained is None or documents is not None or metadata is not None:
+            corpus = self._described(
+                documents, metadata, list(self.contexts_), "the model has no record of importance"
+            )
+            rows, _, scored = scored_sample(self.fitted_, corpus, self.n_jobs)
+            explained = importance.explain(self.fitted_.graph, corpus.nodes[rows], scored)
+        return importance.importance(explained, list(self.contexts_), level)
 
-    def _weights(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._clusters.topics, self._clusters.eta
+    def prevalence(
+        self,
+        name: str,
+        documents: Documents | None = None,
+        metadata: pd.DataFrame | None = None,
+        *,
+        level: float = 0.95,
+        topic_error: bool = True,
+    ) -> pd.DataFrame:
+        """The mean topic shares of the documents in each cluster of a context, with intervals.
+
+        A share is the cluster's mean of ``transform``, with the shrinkage towards the prior undone.
+        An interval is for the population that the documents were drawn from, independently.
+        Reposts within a cluster count once.
+
+        Parameters
+        ----------
+        name
+            The context.
+        documents, metadata
+            The documents to describe. By default, those that ``fit`` was given.
+        level
+            The confidence level of each interval.
+        topic_error
+            Whether the intervals allow for error in the fitted topics. ``False`` takes the topics
+            as given, and leaves only the error from sampling the documents.
+
+        Returns
+        -------
+        DataFrame
+            ``cluster``, ``topic``, ``share``, ``lower``, ``upper`` and the cluster's number of
+            ``documents``, in the order of the clusters. ``"(missing)"`` and ``"(unseen)"`` appear
+            if they have documents. Those without a known word are counted, but inform no share.
+            A cluster with nothing to go by has its ``cluster_topics``, and bounds of 0 and 1.
+            So has one with fewer than five documents, unless you pass the documents.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> texts = ["goal match"] * 60 + ["vote law"] * 140
+        >>> posts = pd.DataFrame({"desk": ["A"] * 50 + ["B"] * 150})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(texts, posts)
+        >>> sport = model.transform(["goal"], posts[:1]).argmax()
+        >>> model.prevalence("desk").query("topic == @sport")["share"].round(2).tolist()
+        [1.0, 0.07]
+        """
+        check_is_fitted(self)
+        self.fitted_.number_of(name)
+        prevalence.check_level(level)
+        prevalence.check_prevalence_size(len(self.contexts_[name].labels()), self.fitted_.n_topics)
+        calibration, sums = self._sums(name, documents, metadata)
+        return prevalence.prevalence(
+            self.fitted_, _with_error(calibration, topic_error), sums, name, level
+        )
+
+    def difference(
+        self,
+        name: str,
+        a: Any,
+        b: Any,
+        documents: Documents | None = None,
+        metadata: pd.DataFrame | None = None,
+        *,
+        adjust: bool | str | Iterable[str] = False,
+        level: float = 0.95,
+        topic_error: bool = True,
+    ) -> pd.DataFrame:
+        """Each topic's mean share in group ``a`` less that in group ``b``, with an interval.
+
+        Parameters
+        ----------
+        name
+            The context.
+        a, b
+            A cluster's label, or a list of them. A value of the column, or for a place the tuple
+            ``(latitude, longitude)``, stands for the whole cluster that it falls in.
+        documents, metadata, level, topic_error
+            As for :meth:`prevalence`.
+        adjust
+            ``True`` compares documents that are alike in all other contexts, and a name or a list
+            of names in those. It needs the documents. Clusters that hold only one of the groups
+            then drop out; if all do, the difference is not identified, and a ValueError says so.
+
+        Returns
+        -------
+        DataFrame
+            ``topic``, ``difference``, ``lower`` and ``upper``.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> texts = ["goal match"] * 60 + ["vote law"] * 140
+        >>> posts = pd.DataFrame({"desk": ["A"] * 50 + ["B"] * 150})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(texts, posts)
+        >>> sorted(model.difference("desk", "A", "B")["difference"].round(2))
+        [-0.93, 0.93]
+        """
+        check_is_fitted(self)
+        fitted = self.fitted_
+        fitted.number_of(name)
+        prevalence.check_level(level)
+        others, groups = (
+            prevalence.adjusted_for(fitted, name, adjust),
+            prevalence.groups_to_compare(fitted, name, a, b),
+        )
+        if others:
+            reason = "an adjusted difference needs the documents, which a model does not keep"
+            corpus = self._described(documents, metadata, [name, *others], reason)
+            calibration = self._calibration(corpus)
+            means = prevalence.adjusted_means(
+                fitted, calibration, corpus, name, groups, others, self.n_jobs
+            )
+        else:
+            calibration, sums = self._sums(name, documents, metadata)
+            means = prevalence.pooled_means(sums, groups, stored=documents is None)
+        return prevalence.difference(fitted, _with_error(calibration, topic_error), means, level)
+
+    def draws(
+        self, documents: Documents, metadata: pd.DataFrame | None = None, *, n: int = 25
+    ) -> np.ndarray:
+        """Posterior draws of each document's topic shares. Their mean is about ``transform``.
+
+        A draw includes the error in the topics' sizes that the intervals allow for.
+
+        Returns
+        -------
+        array
+            ``n`` by documents by topics. A model gives the same draws every time.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP
+        >>> model = HMDP(2, random_state=0).fit(["goal match", "vote law"] * 50)
+        >>> model.draws(["A goal", "The law", "A vote"], n=10).shape
+        (10, 3, 2)
+        """
+        counts, table = self._read(documents, metadata)
+        corpus = Corpus(counts, self.fitted_.nodes(table))
+        return draws.draws(
+            self.fitted_,
+            self._calibration(corpus).size_variance,
+            corpus,
+            n,
+            self._seed,
+            self.n_jobs,
+        )
+
+    def own_words(self, name: str, n_words: int = 10) -> pd.DataFrame:
+        """The words that each cluster uses beside the topics, in a context with ``own_words=True``.
+
+        Returns
+        -------
+        DataFrame
+            By cluster: the ``share`` of its words that are its own, and the commonest by rank.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> posts = pd.DataFrame({"site": ["A", "A", "B", "B"] * 50})
+        >>> texts = ["goal match video", "vote law video", "goal match", "vote law"] * 50
+        >>> model = HMDP(2, [Category("site", own_words=True)], random_state=0).fit(texts, posts)
+        >>> model.own_words("site", 1).loc["A", 1]
+        'video'
+        """
+        check_is_fitted(self)
+        return clusters.own_words(self.fitted_, self.vocabulary_, name, n_words)
+
+    def predict_words(
+        self,
+        metadata: pd.DataFrame,
+        n_words: int | None = None,
+        *,
+        by: str = "probability",
+        population: pd.DataFrame | None = None,
+    ) -> pd.DataFrame:
+        """Each row's distribution over the vocabulary, from its context alone.
+
+        Parameters
+        ----------
+        metadata
+            A context whose column is absent is averaged over. An empty cell is not absent: it
+            falls into the cluster ``"(missing)"``.
+        n_words
+            Give only each row's first words, from left to right, as ``top_words`` does.
+        by
+            What puts a word first: its ``"probability"`` p, or its ``"distinctiveness"``
+            p log(p / p₀), where p₀ is the prediction without any context.
+        population
+            The metadata of typical documents, such as those of training. It tells which clusters
+            go together, so that an outlet is averaged over the periods in which it wrote. By
+            default the contexts count as independent, with the clusters' sizes in training.
+
+        Returns
+        -------
+        DataFrame
+            Rows by words, each summing to 1; or rows by ranks, holding words.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> posts = pd.DataFrame({"text": ["goal goal cup", "law"] * 50, "desk": ["A", "B"] * 50})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
+        >>> model.predict_words(pd.DataFrame({"desk": ["A", "B"]})).idxmax(axis=1).tolist()
+        ['goal', 'law']
+        >>> model.predict_words(pd.DataFrame({"desk": ["A"]}), 2).to_numpy().tolist()
+        [['goal', 'cup']]
+        """
+        check_is_fitted(self)
+        return prediction.predict_words(
+            self.fitted_, self.vocabulary_, metadata, n_words, by, population
+        )
+
+    def predict_context(
+        self,
+        documents: Documents,
+        name: str,
+        metadata: pd.DataFrame | None = None,
+        *,
+        population: pd.DataFrame | None = None,
+    ) -> pd.DataFrame:
+        """The probability that each document is from each cluster of a context.
+
+        The prior is the clusters' sizes. The likelihood integrates over the document's own topic
+        shares, so more words about the same topics add less and less.
+
+        Parameters
+        ----------
+        documents
+            One without a known word gets the prior.
+        name
+            The context.
+        metadata
+            What is known of the other contexts; the rest are averaged over. The columns of
+            ``name`` are not read, not even for another context.
+        population
+            The metadata of typical documents, such as those of training. It gives the clusters'
+            sizes, and tells which go together. By default the contexts count as independent,
+            which wastes evidence where they are not.
+
+        Returns
+        -------
+        DataFrame
+            Documents by the clusters' labels; rows sum to 1. A Series lends its index.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> posts = pd.DataFrame({"text": ["goal match", "vote law"] * 50, "desk": ["A", "B"] * 50})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
+        >>> model.predict_context(["A late goal", "The new law"], "desk").idxmax(axis=1).tolist()
+        ['A', 'B']
+        """
+        counts = self._counts_of(documents, metadata)
+        table = prediction.predict_context(
+            self.fitted_, counts, name, metadata, population, self.n_jobs
+        )
+        return table.set_axis(documents.index) if isinstance(documents, pd.Series) else table
+
+    def search(
+        self,
+        query: str | Iterable[str] | sparse.sparray | sparse.spmatrix,
+        documents: Documents | None = None,
+        metadata: pd.DataFrame | None = None,
+        *,
+        n_results: int | None = 10,
+        topic_weight: float = 0.5,
+        population: pd.DataFrame | None = None,
+    ) -> pd.DataFrame:
+        """Rank documents for a query; or without documents, the clusters of every context.
+
+        Parameters
+        ----------
+        query
+            A text, a list of tokens, or one row of counts. Words outside the vocabulary are left
+            out, and ``attrs["words"]`` of the result lists the others. If none is left, a
+            ValueError says so.
+        documents, metadata
+            What to search. A context whose column is absent is averaged over.
+        n_results
+            The most documents, or clusters of each context. ``None`` gives all.
+        topic_weight
+            From 0, where only a document's own words match, to 1, where only its topics do.
+        population
+            As for :meth:`predict_context`.
+
+        Returns
+        -------
+        DataFrame
+            Best first. ``score`` is the logarithm of how much likelier the query is there than in
+            the corpus. Documents have their ``position``, ``score`` and, unless they are counts,
+            ``text``. Clusters have ``context``, ``cluster``, ``score``, the ``probability`` that
+            the query is from there, and their number of ``documents``.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP, Category
+        >>> posts = pd.DataFrame({"text": ["goal match", "vote law"] * 50, "desk": ["A", "B"] * 50})
+        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
+        >>> model.search("law")["cluster"].tolist()
+        ['B', 'A']
+        >>> model.search("goal", ["The vote", "A dull match", "What a goal"])["text"].tolist()
+        ['What a goal', 'A dull match', 'The vote']
+        """
+        check_is_fitted(self)
+        if n_results is not None:
+            whole_number("n_results", n_results, 1)
+        if non_negative("topic_weight", topic_weight) > 1:
+            raise ValueError(f"topic_weight must be at most 1, not {topic_weight!r}")
+        asked = search.read_query(query, self.count_words, self.vocabulary_)
+        among = prediction.population_of(self.fitted_, population)
+        if documents is not None:
+            counts = self._counts_of(documents := search.listed(documents), metadata)
+            scores = search.document_scores(
+                self.fitted_, asked, counts, metadata, among, topic_weight, self.n_jobs
+            )
+            result = search.best_documents(scores, documents, n_results)
+        elif metadata is not None:
+            raise ValueError("metadata describes the documents to search, and needs them")
+        else:
+            result = search.best_clusters(self.fitted_, asked, among, n_results, self.n_jobs)
+        result.attrs["words"] = self.vocabulary_[asked.indices].tolist()
+        return result
+
+    def _fit(self, counted: Counted, metadata: pd.DataFrame) -> None:
+        seed = self._new_seed()
+        contexts = fit_contexts(self.contexts, metadata, self._layout_seed(seed))
+        if self.select_contexts and contexts:
+            trial = clone(self).set_params(
+                select_contexts=False, max_iter=min(TRIAL_SWEEPS, self.max_iter), verbose=False
+            )
+            trial._fit_corpus(contexts, counted.counts, metadata, seed)
+            trial._adopt_text(counted)
+            contexts = trial.drop_contexts().contexts_
+        self._fit_corpus(contexts, counted.counts, metadata, seed)
+
+    def _fit_corpus(
+        self,
+        contexts: dict[str, Context],
+        counts: sparse.csr_array,
+        metadata: pd.DataFrame,
+        seed: int,
+        start: np.ndarray | None = None,
+    ) -> None:
+        with self._progress(None) as report:
+            fit, corpus = self._planned(contexts, counts, metadata, seed, report)
+            fit.start, training = start, self._training(corpus)
+            if self.method == "batch":
+                fit.check_size(training)
+            if online := self.method == "online" or not fit.fits_in_memory(training):
+                self._refuse_own_words("an online fit")
+            state = fit.online(training) if online else fit.batch(training)
+        self._adopt_fit(state, contexts, seed)
+        self.summary_ = summarise(self.fitted_, corpus, self.n_jobs) if contexts else None
+
+    def _fit_stream(
+        self, stream: Stream, text: str, checkpoint: Checkpoint, client: Any, sample_tokens: int
+    ) -> None:
+        """The model changes only once the fit is done."""
+        check_reader(reader := self._asked_reader(), self.min_df)
+        with ExitStack() as stack:
+            stack.callback(checkpoint.abandon)
+            seed = checkpoint.open(self._digests(sample_tokens), self._new_seed())
+            seeds = streams.Seeds(seed, self._layout_seed(seed))
+            read = streams.count(
+                stream,
+                text,
+                self.contexts,
+                reader,
+                self.min_df,
+                self._graph,
+                seeds,
+                checkpoint,
+                client,
+                stack,
+            )
+            sizes, new = read.sizes, copy(self)
+            if sizes.n_tokens <= sample_tokens and read.metadata is not None:
+                new._fit_corpus(read.contexts, read.gathered().counts, read.metadata, seed)
+            else:
+                fit = self._plan(
+                    read.contexts, read.graph, seed, stack.enter_context(self._progress(None))
+                )
+                sample = read.gathered(
+                    fit.sample_share(sizes.n_tokens, sizes.n_documents, sample_tokens)
+                )
+                new._adopt_fit(
+                    streams.fit_in_passes(fit, read, self._training(sample), checkpoint),
+                    read.contexts,
+                    seed,
+                )
+                if read.contexts:
+                    summary, n_jobs = (
+                        summarise(new.fitted_, sample, self.n_jobs),
+                        self.n_jobs if read.pieces.local else 1,
+                    )
+                    sums = read.pieces.total(
+                        _sums_of_piece, joined_sums, new.fitted_, summary.calibration, n_jobs
+                    )
+                    new.summary_ = summary._replace(sums=sums.anonymised())
+        vars(self).update(vars(new), vocabulary_=read.words, n_duplicates_=read.n_duplicates)
+        self._reader, self._word_totals = read.reader, sizes.word_totals
+
+    def _digests(self, sample_tokens: int) -> dict[str, str]:
+        """Of all that decides the model, apart from the documents."""
+        params = saving.plain_params(self.get_params(deep=False)) | {
+            "contexts": [(type(one).__name__, one._saved_params()) for one in self.contexts],
+            "stop_words": sorted(self._asked_reader().stop_words),
+            "vectorizer": vectorizers.describe(self.vectorizer, np.empty(0)),
+            "sample_tokens": sample_tokens,
+            "the package's version": __version__,
+        }
+        return {
+            name: streams.digest(params[name])
+            for name in params
+            if name not in ("n_jobs", "verbose")
+        }
+
+    def _plan(
+        self,
+        contexts: dict[str, Context],
+        graph: ContextGraph,
+        seed: int,
+        report: Callable[[int], object],
+    ) -> Fit:
+        belief = np.array([self._belief()[name] for name in contexts])
+        priors, learning = hmdp_model(graph, int(self.n_topics), belief, self.weighting == "thesis")
+        own = [f for f, context in enumerate(contexts.values()) if context.own_words]
+        run = self._run(seed, report)
+        return Fit(
+            graph,
+            priors,
+            learning,
+            run,
+            self.init != "random",
+            bool(self.merge_topics),
+            own_contexts=own,
+        )
+
+    def _planned(
+        self, contexts: dict[str, Context], counts: sparse.csr_array, metadata: pd.DataFrame, seed: int,
+        report: Callable[[int], object] = lambda sweeps: None,
+    ) -> tuple[Fit, Corpus]:  # fmt: skip
+        graph = self._graph(contexts, counts.shape[1])
+        corpus = Corpus(counts, graph.nodes(groups_of(contexts, metadata), len(metadata)))
+        return self._plan(contexts, graph, seed, report), corpus
+
+    def _training(self, corpus: Corpus) -> Corpus:
+        """Without reposts, which the thesis keeps."""
+        if self.weighting == "thesis":
+            return corpus
+        return corpus.rows(originals(corpus.counts) == np.arange(len(corpus.nodes)))
 
     def _new_seed(self) -> int:
         return 0 if self.init == "deterministic" else self._draw_seed()
 
-    def _blank_state(self, n_words: int, forest: Forest, share: float) -> State:
-        belief, held_out = np.array(list(self._belief().values())), self.weighting == "held-out"
-        return initial_state(n_words, self.n_topics, forest, belief, held_out=held_out, share=share)
+    def _layout_seed(self, seed: int) -> int:
+        """A map's regions are part of the start."""
+        return seed if self.init == "random" else 0
 
-    @contextmanager
-    def _fitter(
-        self, counts: sparse.csr_array, metadata: pd.DataFrame, seed: int
-    ) -> Iterator[Fitter]:
-        with threads(self.n_jobs) as threaded:
-            yield Fitter(
-                counts, metadata, self.n_topics, self._belief(), self.weighting == "held-out",
-                self.method, self.tol, seed, self.init == "random", self.merge_topics, threaded,
-            )  # fmt: skip
+    def _adopt_fit(self, state: State, contexts: dict[str, Context], seed: int) -> None:
+        self._state, self._seed, self._weighting, self.summary_ = state, seed, self.weighting, None
+        alpha0 = zip(contexts, state.priors.alpha0, strict=False)
+        self._adopt_state(state, contexts, **{f"alpha0 {name}": value for name, value in alpha0})
+        weights = state.priors.zeta if self.weighting == "thesis" else state.context_weights()
+        self.context_weights_ = pd.Series(
+            weights, pd.Index([*contexts, "none"], name="context"), name="weight"
+        )
 
-    def _best_fit(self, fitter: Fitter, contexts: dict[str, Context], free: Collection[str]) -> Fit:
-        """A fit, or a second one if the ``free`` contexts do better with other cluster counts."""
+    def _plain_fit(self) -> dict[str, Any]:
+        return self._plain_contexts() | {
+            "seed": self._seed,
+            "state": plain_state(self._state),
+            "weights": self.context_weights_.to_numpy(),
+            "summary": saving.plain_summary(self.summary_),
+            "draws": self.draws_.to_dict("split"),
+        }
 
-        def full_fit(chosen: dict[str, Context]) -> Fit:
-            with self._progress() as report:
-                return fitter.fit(chosen, self.max_iter, report)
+    def _restore_fit(self, tree: dict[str, Any], contexts: dict[str, Context]) -> None:
+        state = state_from(tree["state"], self._graph(contexts, len(self.vocabulary_)))
+        if (len(state.statistics.words), state.n_topics) != (len(self.vocabulary_), self.n_topics):
+            raise ValueError("words does not fit the rest of the model")
+        check_array("weights", tree["weights"], state.priors.zeta)
+        self._adopt_fit(state, contexts, tree["seed"])
+        self.context_weights_[:] = tree["weights"]
+        self.summary_ = saving.summary_from(tree["summary"], state.graph.n_nodes, state.n_topics)
+        self.draws_ = pd.DataFrame(**tree["draws"], dtype=float).rename_axis("sweeps")
 
-        fit = full_fit(contexts)
-        if fitter.held_out and self.max_iter >= 100:
-            better = with_best_counts(fitter, fit, free)
-            if better is not contexts:
-                return min(fit, full_fit(better), key=lambda one: one.state.best_perplexity())
-        return fit
+    def _with_contexts(self, kept: np.ndarray) -> Self:
+        """A copy whose parameters name the ``kept`` contexts. Its state has yet to follow."""
+        self._check_unchanged()
+        new = deepcopy(self)
+        new.contexts_ = dict(compress(new.contexts_.items(), kept))
+        new.contexts = [clone(context) for context in new.contexts_.values()]
+        if new.context_prior is not None:
+            new.context_prior = {k: v for k, v in new.context_prior.items() if k in new.contexts_}
+        return new
 
-    def _adopt_fit(self, fit: Fit, words: np.ndarray, seed: int) -> None:
-        self.n_iter_, self.converged_ = fit.sweeps, fit.converged
-        self._adopt(fit.state, fit.contexts, words, seed, fit.forest)
-        self._summary = self._summarise(fit.corpus)
+    def _refitted(
+        self, added: list[Context], documents: Documents | None, metadata: pd.DataFrame | None
+    ) -> Self:
+        """Fitted again with the ``added`` contexts, from its present topics."""
+        self.contexts = [*self.contexts, *added]
+        self._check_params()
+        if documents is None:
+            raise ValueError("the fit cannot go on without the documents")
+        (counts, table), sizes = self._read(documents, metadata), self._state.topic_sizes()
+        if counts.sum() < sizes.sum() / 2:
+            raise ValueError(
+                f"the topics would be learned again from {counts.sum():,} words, in place of "
+                f"{sizes.sum():,.0f}; pass the training documents"
+            )
+        contexts = self.contexts_ | fit_contexts(added, table, self._layout_seed(self._seed))
+        self._fit_corpus(contexts, counts, table, self._seed, self.topic_word_.T * sizes)
+        return self
 
-    def _adopt(
+    def _described(
         self,
-        state: State,
-        contexts: dict[str, Context],
-        words: np.ndarray,
-        seed: int,
-        forest: Forest,
-    ) -> None:
-        """Take a trained state, and derive the public attributes from it."""
-        self._state, self._forest, self._seed = state, forest, seed
-        self.contexts_, counts = contexts, state.main + state.aside
-        self._clusters = clusters = Clusters(state, forest, counts)
-        self._adopt_topics(words, counts.words[:, : state.n_topics], state.beta)
-        self._adopt_history(dict(state.history))
-        weights = clusters.context_weights(counts.group_sizes) if state.held_out else state.zeta
-        names = pd.Index([*contexts, "none"], name="context")
-        self.context_weights_ = pd.Series(weights, index=names, name="weight")
-        self.global_prior_ = state.pi0.copy()
-        self.concentrations_ = pd.Series(
-            {"alpha1": state.alpha, "beta0": state.beta, "gamma": state.gamma}
-            | {
-                f"alpha0 {name}": value
-                for name, value in zip(contexts, clusters.alpha0, strict=False)
-            }
+        documents: Documents | None,
+        metadata: pd.DataFrame | None,
+        needed: list[str],
+        reason: str,
+    ) -> Corpus:
+        """Documents to describe. Contexts that are not ``needed`` may lack their columns."""
+        if documents is None:
+            raise ValueError(f"{reason}; pass documents and metadata")
+        (counts, table), fitted = self._read(documents, metadata), self.fitted_
+        return Corpus(
+            counts,
+            fitted.nodes(table, [*contexts_in(fitted, table), *map(fitted.number_of, needed)]),
+        )
+
+    def _calibration(self, corpus: Corpus) -> Calibration:
+        if self.summary_:
+            return self.summary_.calibration
+        return scored_sample(self.fitted_, corpus, self.n_jobs).calibration
+
+    def _sums(
+        self, name: str, documents: Documents | None, metadata: pd.DataFrame | None
+    ) -> tuple[Calibration, Sums]:
+        if documents is None and metadata is None and self.summary_:
+            return self.summary_.calibration, self.summary_.sums
+        lacking = "the model has no summary of its documents, as after partial_fit"
+        corpus = self._described(
+            documents,
+            metadata,
+            [name],
+            lacking if metadata is None else "metadata alone has no words",
+        )
+        calibration = self._calibration(corpus)
+        return calibration, sums_of(self.fitted_, calibration, corpus, self.n_jobs)
+
+    def _counts_of(self, documents: Documents, metadata: pd.DataFrame | None) -> sparse.csr_array:
+        """As ``_read``, but the metadata may be left out."""
+        return (
+            self.count_words(documents) if metadata is None else self._read(documents, metadata)[0]
         )
 
     def _check_params(self) -> None:
@@ -407,26 +1049,29 @@ class HMDP(Findings, Searching, Streaming):
             raise TypeError(f"context_prior must map names to counts, not {self.context_prior!r}")
         one_of("weighting", self.weighting, ["held-out", "thesis"])
         one_of("method", self.method, ["auto", "batch", "online"])
-        one_of("init", self.init, ["random", "deterministic"])
+        one_of("init", self.init, ["spectral", "random", "deterministic"])
         self._belief()
         true_or_false("merge_topics", self.merge_topics)
-        if true_or_false("select_contexts", self.select_contexts):
-            self._need_held_out("select_contexts")
+        true_or_false("select_contexts", self.select_contexts)
+        for context in self.contexts:
+            true_or_false("own_words", context.own_words)
+        if self.weighting == "thesis":
+            self._refuse_own_words('weighting="thesis"')
 
-    def _need_held_out(self, purpose: str) -> None:
-        if self.weighting != "held-out":
-            raise ValueError(f'{purpose} needs weighting="held-out"; noise fools the other')
+    def _refuse_own_words(self, purpose: str) -> None:
+        if names := [context.name_ for context in self.contexts if context.own_words]:
+            raise ValueError(
+                f"{purpose} cannot learn the own words of {names}, which only the sampler does; "
+                "leave own_words=True out, or give fit a sample that it can take as one batch"
+            )
 
     def _contexts_in_use(self) -> Iterable[Context]:
         selected = self.select_contexts and hasattr(self, "contexts_")
         return [c for c in self.contexts if not selected or c.name_ in self.contexts_]
 
-    def _believed(self) -> list[str]:
-        return [] if self.context_prior is None else list(self.context_prior.keys())
-
     def _check_unchanged(self) -> None:
-        fitted = (self._state.n_topics, self._state.held_out)
-        if fitted != (self.n_topics, self.weighting == "held-out") or self._contexts_changed():
+        fitted = (self._state.n_topics, self._weighting)
+        if fitted != (self.n_topics, self.weighting) or self._contexts_changed():
             raise ValueError(
                 "n_topics, contexts or weighting has changed; call fit to start afresh"
             )
@@ -437,3 +1082,13 @@ class HMDP(Findings, Searching, Streaming):
             one_of("a key of context_prior", name, belief)
             belief[name] = non_negative(f"context_prior[{name!r}]", count)
         return belief
+
+
+def _with_error(calibration: Calibration, topic_error: bool) -> Calibration:
+    return calibration._replace(size_variance=calibration.size_variance * bool(topic_error))
+
+
+def _sums_of_piece(
+    rows: Rows, fitted: Fitted, calibration: Calibration, n_jobs: int | None
+) -> Sums:
+    return sums_of(fitted, calibration, corpus_of([rows]), n_jobs)

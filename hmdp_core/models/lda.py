@@ -1,23 +1,25 @@
 """Latent Dirichlet allocation (chapters 4 and 5)."""
 
-from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
 
-from ..checks import one_of
-from ..text import Vectorizer
-from .estimated import START_ALPHA, START_BETA, fixed_prior, start_of
-from .flat import FlatModel
-from .gibbs.training import MOST_TOKENS, fit_by_gibbs
-from .pcsvb.flat import fit_by_cvb0
-from .priors import Estimate, Learning, Priors
+from ..checks import non_negative, one_of
+from ..inference import constants
+from ..inference.active import count_active
+from ..inference.fitting import Fit
+from ..inference.gibbs import sample_from_scratch
+from ..inference.graph import Corpus
+from ..inference.state import Learning, Priors
+from ..text import Counted, Vectorizer
+from .base import TopicModel
+from .settings import fixed_prior, start_of
 
 MOST_VARIATIONAL_TOPICS = 256  # a CVB0 sweep's cost grows with K, and a Gibbs sweep's hardly does
 
 
-class LDA(FlatModel):
+class LDA(TopicModel):
     """A fixed number of topics, and the same prior for every document.
 
     Parameters
@@ -26,31 +28,33 @@ class LDA(FlatModel):
         The number of topics K.
     method
         ``"variational"`` is CVB0, and ``"gibbs"`` is collapsed Gibbs sampling, averaged over the
-        second half of the sweeps. ``"auto"`` takes the first up to 256 topics.
+        second half of the sweeps. ``"auto"`` starts the sampler from a short CVB0 fit, as
+        :class:`HMDP` does; above 256 topics it is ``"gibbs"``.
     alpha
         The prior on a document's topic shares. ``"asymmetric"`` learns a value for each topic, and
         ``"symmetric"`` one for all. A number fixes each topic's value, and a list gives all K.
     beta
         The prior on a topic's words. ``None`` learns it.
     max_iter
-        The sweeps over the documents. A variational fit may stop sooner.
+        The most sweeps over the documents. Only ``"gibbs"`` always makes them all.
     language, stop_words, min_df, stem, phrases, vectorizer
         How documents become words; see :class:`HMDP`.
     tol, random_state, n_jobs, verbose
-        As for :class:`HMDP`. Gibbs sampling does not use ``tol``.
+        As for :class:`HMDP`. ``"gibbs"`` does not use ``tol``.
 
     Attributes
     ----------
-    vocabulary_, topic_word_, topic_shares_, n_active_topics_, n_iter_, converged_
-        As for :class:`HMDP`. Gibbs sampling never stops early, so ``converged_`` is false.
+    n_active_topics_ : int
+        The largest topics that hold 97% of the words, and others with a tenth of their mean share.
+    vocabulary_, topic_word_, topic_shares_, n_iter_, converged_
+        As for :class:`HMDP`. ``"gibbs"`` never stops early, so ``converged_`` is false.
     global_prior_ : array
         Each topic's share of the document prior.
     concentrations_ : Series
-        ``alpha1``, the sum of the document prior, and ``beta0``. A learned ``alpha1`` is chosen
-        to complete documents that were set aside.
+        ``alpha1``, the sum of the document prior, and ``beta0``. A sampler raises a learned
+        ``alpha1`` if that completes held-out documents better.
     history_ : Series
-        The monitored perplexity by sweeps. For Gibbs sampling it is that of the training words
-        given their topics, which shows the burn-in and nothing else.
+        As for :class:`HMDP`.
     draws_ : DataFrame
         Every fourth sweep of a Gibbs sampler: the ``topics`` in use, and the concentrations.
 
@@ -99,13 +103,14 @@ class LDA(FlatModel):
     def _check_params(self) -> None:
         super()._check_params()
         one_of("method", self.method, ["auto", "variational", "gibbs"])
+        non_negative("tol", self.tol)
         self._priors()
 
     def _priors(self) -> tuple[Priors, Learning]:
-        beta = start_of("beta", self.beta, START_BETA)
+        beta = start_of("beta", self.beta, constants.START_BETA)
         if isinstance(self.alpha, str):
             one_of("alpha, unless it is fixed,", self.alpha, ["asymmetric", "symmetric"])
-            alpha = np.full(self.n_topics, START_ALPHA / self.n_topics)
+            alpha = np.full(self.n_topics, constants.START_ALPHA / self.n_topics)
             learning = Learning("flat" if self.alpha == "asymmetric" else "fixed")
         else:
             alpha = np.full(self.n_topics, fixed_prior("alpha", self.alpha, self.n_topics))
@@ -113,11 +118,21 @@ class LDA(FlatModel):
         priors = Priors(alpha / alpha.sum(), float(alpha.sum()), beta, np.nan)
         return priors, learning._replace(beta=self.beta is None)
 
-    def _estimate(
-        self, counts: sparse.csr_array, seed: int, report: Callable[[int], object]
-    ) -> Estimate:
-        run: Any = {"sweeps": self.max_iter, "seed": seed, "n_jobs": self.n_jobs, "report": report}
-        many = self.n_topics > MOST_VARIATIONAL_TOPICS and counts.sum() <= MOST_TOKENS
-        if self.method == "gibbs" or (self.method == "auto" and many):
-            return fit_by_gibbs(counts, *self._priors(), **run)
-        return fit_by_cvb0(counts, *self._priors(), start=None, tol=self.tol, **run)
+    def _fit(self, counted: Counted, metadata: pd.DataFrame) -> None:
+        graph, (priors, learning) = self._graph({}, len(counted.words)), self._priors()
+        corpus = Corpus(counted.counts, graph.nodes([], len(metadata)))
+        many = (
+            self.n_topics > MOST_VARIATIONAL_TOPICS
+            and counted.counts.sum() <= constants.MOST_TOKENS
+        )
+        with self._progress(self.max_iter) as report:
+            run = self._run(self._draw_seed(), report)
+            if self.method == "gibbs" or (self.method == "auto" and many):
+                state = sample_from_scratch(corpus, graph, priors, learning, run)[0]
+            else:
+                fit = Fit(graph, priors, learning, run, sampling=self.method == "auto")
+                state = fit.batch(corpus) if fit.fits_in_memory(corpus) else fit.online(corpus)
+        self._adopt_state(state, {})
+
+    def _n_active(self, shares: np.ndarray) -> int:
+        return count_active(shares)

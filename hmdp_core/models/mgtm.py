@@ -1,29 +1,27 @@
 """The multi-Dirichlet process geographical topic model and its variants (chapters 12 to 14)."""
 
-from collections.abc import Collection, Iterable, Sequence
-from functools import partial
-from typing import Self
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
 from ..checks import one_of
 from ..contexts import Context
-from ..evaluation.completion import check_shares_size
-from ..text import Documents, Vectorizer
-from .base import as_table, check_model_size
-from .choosing import shares_by_choice
-from .contextual import ContextModel, fit_contexts, nodes_of
-from .estimated import SelectingModel, start_of
-from .forest import Forest
-from .gibbs.regions import ChoosingPriors, RegionalPriors, redraw_regions
-from .gibbs.training import fit_by_gibbs
-from .priors import Learning
+from ..contexts.grouping import fit_contexts, groups_of
+from ..inference.active import active_only
+from ..inference.constants import START_BORROWING_MGTM
+from ..inference.gibbs import sample_from_scratch
+from ..inference.graph import ContextGraph, Corpus
+from ..inference.state import Learning, Priors, first_eta
+from ..text import Counted, Vectorizer
+from .contextual import ContextModel
+from .settings import check_model_size, process_priors, start_of
 
 
-class MGTM(ContextModel, SelectingModel):
+class MGTM(ContextModel):
     """Topics that follow one context, such as a map, and as many as the documents need.
 
     It is fitted by Gibbs sampling, averaged over the second half of the sweeps.
@@ -107,99 +105,44 @@ class MGTM(ContextModel, SelectingModel):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(
-        self,
-        documents: Documents,
-        metadata: pd.DataFrame | None = None,
-        *,
-        vocabulary: Iterable[str] | None = None,
-    ) -> Self:
-        """Learn the clusters and the topics. ``vocabulary`` names a count matrix's columns.
+    def _fit(self, counted: Counted, metadata: pd.DataFrame) -> None:
+        contexts = fit_contexts(self.contexts, metadata, seed := self._draw_seed())
+        graph = self._graph(contexts, len(counted.words))
+        corpus = Corpus(counted.counts, graph.nodes(groups_of(contexts, metadata), len(metadata)))
+        with self._progress(self.max_iter) as report:
+            found = sample_from_scratch(
+                corpus, graph, *self._priors(graph), self._run(seed, report)
+            )
+        state = active_only(*found, self.n_topics)
+        further = {"alpha0": state.priors.alpha0[0], "delta": state.priors.delta[0]}
+        if self._one_parent() or state.priors.eta.min() == 1:
+            del further["delta"]
+        self._adopt_state(state, contexts, **further)
+        self._variant = self.variant
 
-        Returns
-        -------
-        self
-            The fitted model.
+    def _priors(self, graph: ContextGraph) -> tuple[Priors, Learning]:
+        """The HMDP's, with all weight on the one context."""
+        priors, learning = process_priors(self.n_topics, self.alpha, self.beta, self.gamma)
+        priors = replace(
+            priors,
+            zeta=np.array([1.0, 0.0]),
+            alpha0=np.full(2, start_of("alpha0", self.alpha0, 1.0)),
+            delta=np.full(2, start_of("delta", self.delta, 0.1)),
+            eta=first_eta(graph, 1 if self._one_parent() else START_BORROWING_MGTM),
+        )
+        return priors, learning._replace(
+            alpha0=self.alpha0 is None, delta=self.delta is None, one_parent=self._one_parent()
+        )
 
-        Examples
-        --------
-        >>> from hmdp_core import MGTM, Category
-        >>> tags, photos = ["surf sand", "ski snow"] * 50, pd.DataFrame({"land": ["US", "CH"] * 50})
-        >>> model = MGTM(20, [Category("land")], max_iter=100, random_state=0).fit(tags, photos)
-        >>> model.n_active_topics_
-        2
-        """
-        self._check_params()
-        counted = self.learn_words(documents, vocabulary=vocabulary)
-        counts, words = counted.counts, counted.words
-        metadata, seed = self._matching(metadata, counts.shape[0]), self._draw_seed()
-        contexts = fit_contexts(self.contexts, metadata, seed)
-        forest = self._checked_forest(contexts, len(words))
-        groups = nodes_of(forest, contexts, metadata)[:, 0]
-        with self._progress() as report:
-            estimate = fit_by_gibbs(
-                counts, *self._regional_priors(forest), groups=groups,
-                redraw=partial(redraw_regions, forest), sweeps=self.max_iter, seed=seed,
-                n_jobs=self.n_jobs, report=report,
-            )  # fmt: skip
-        estimate = self._active_only(estimate)
-        priors = estimate.priors
-        assert isinstance(priors, RegionalPriors)
-        self._adopt_estimate(words, estimate)
-        self._adopt_text(counted)
-        self._adopt_regions(contexts, forest, priors.mean_clusters, priors.mean_mixed, priors.eta)
-        return self
+    def _one_parent(self) -> bool:
+        return self.variant == "neighbour-aware"
 
-    def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
-        """The Dirichlet parameters of each row's topic shares, before any word is read.
-
-        Returns
-        -------
-        array
-            Rows by topics.
-
-        Examples
-        --------
-        >>> from hmdp_core import MGTM, Category
-        >>> tags, photos = ["surf sand", "ski snow"] * 50, pd.DataFrame({"land": ["US", "CH"] * 50})
-        >>> model = MGTM(20, [Category("land")], max_iter=100, random_state=0).fit(tags, photos)
-        >>> prior = model.topic_prior(photos[:2])
-        >>> bool(prior[0].argmax() != prior[1].argmax())
-        True
-        """
-        check_is_fitted(self)
-        check_shares_size(len(as_table(metadata)), len(self.topic_word_))
-        nodes = nodes_of(self._forest, self.contexts_, metadata)[:, 0]
-        return np.asarray(self.concentrations_["alpha1"] * self._mixed[nodes])
-
-    def _shares(self, counts: sparse.csr_array, metadata: pd.DataFrame) -> np.ndarray:
-        if self._variant != "neighbour-aware":
-            return super()._shares(counts, metadata)
-        check_shares_size(counts.shape[0], len(self.topic_word_))
-        nodes = nodes_of(self._forest, self.contexts_, metadata)[:, 0]
-        priors = self.concentrations_["alpha1"] * self._clusters
-        return shares_by_choice(counts, nodes, self._forest, priors, self.topic_word_, self.n_jobs)
-
-    def _weights(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._clusters, self._eta
-
-    def _adopt_regions(
-        self,
-        contexts: dict[str, Context],
-        forest: Forest,
-        clusters: np.ndarray,
-        mixed: np.ndarray,
-        eta: np.ndarray,
-    ) -> None:
-        self.contexts_, self._forest, self._variant = contexts, forest, self.variant
-        self._clusters, self._mixed, self._eta = clusters, mixed, eta
-
-    def _checked_forest(self, contexts: dict[str, Context], n_words: int) -> Forest:
+    def _graph(self, contexts: dict[str, Context], n_words: int) -> ContextGraph:
         graph = next(iter(contexts.values())).graph()
         check_model_size(n_words, graph.shape[0], self.n_topics)
         if self.variant == "basic":
             graph = sparse.eye_array(graph.shape[0], dtype=bool, format="csr")
-        return Forest([graph])
+        return ContextGraph([graph])
 
     def _check_params(self) -> None:
         super()._check_params()
@@ -209,15 +152,22 @@ class MGTM(ContextModel, SelectingModel):
                 f"{len(self.contexts)}; HMDP takes any number"
             )
         one_of("variant", self.variant, ["mgtm", "neighbour-aware", "basic"])
-        self._regional_priors(Forest([]))
+        if self.contexts[0].own_words:
+            raise ValueError("only HMDP gives a context words of its own")
+        self._priors(ContextGraph([]))
 
     def _check_unchanged(self) -> None:
         if self.variant != self._variant or self._contexts_changed():
             raise ValueError("variant or contexts has changed; call fit to start afresh")
 
-    def _regional_priors(self, forest: Forest) -> tuple[RegionalPriors, Learning]:
-        top, learning = self._priors()
-        kind = ChoosingPriors if self.variant == "neighbour-aware" else RegionalPriors
-        alpha0, delta = start_of("alpha0", self.alpha0, 1.0), start_of("delta", self.delta, 0.1)
-        learning = learning._replace(alpha0=self.alpha0 is None, delta=self.delta is None)
-        return kind.start(top, alpha0, delta, forest), learning
+    def _plain_fit(self) -> dict[str, Any]:
+        regions = {
+            "clusters": self.fitted_.clusters,
+            "mixed": self.fitted_.parts,
+            "eta": self.fitted_.eta,
+        }
+        return self._plain_contexts() | super()._plain_fit() | {"regions": regions}
+
+    def _restore_fit(self, tree: dict[str, Any], contexts: dict[str, Context]) -> None:
+        super()._restore_fit(tree, contexts)
+        self._variant = self.variant

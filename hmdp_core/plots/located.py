@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..checks import one_of
 from ..contexts import Place
+from ..contexts.grouping import as_table
 from ..contexts.place import coordinates
-from ..models.base import as_table
 
 _ROWS_AT_ONCE = 20_000  # bounds the memory that the rows' priors take
 

@@ -55,7 +55,7 @@ def prevalence_chart(
     ['A', 'B']
     >>> plt.close()
     """
-    labels = model._context(name)[1]
+    labels = model.cluster_topics(name).index.tolist()
     table = model.prevalence(name) if table is None else table
     topics = chosen_topics(topics, np.asarray(model.topic_shares_), 4)
     if len(topics) > len(AREA_COLOURS):

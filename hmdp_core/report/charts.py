@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..analysis.prevalence import UNSEEN_LABEL
 from ..contexts import Category, Context, Cycle, Ordinal, Place, Timeline
 from ..contexts.base import MISSING_LABEL
 from ..contexts.sphere import degrees
-from ..models.findings import UNSEEN_LABEL
 from .wording import shortened
 
 MOST_LEVELS = 20  # rows of one chart

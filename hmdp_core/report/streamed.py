@@ -11,14 +11,13 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
+from ..analysis.summary import Summary, scored_sample, sums_of
+from ..analysis.sums import joined_sums
+from ..inference.graph import Corpus
 from ..io.atomic import replacing, replacing_together
 from ..models import HMDP
-from ..models.contextual import nodes_of
-from ..models.shares.sums import Sums, sum_by_group
-from ..models.stream.mapping import LocalItems
-from ..models.stream.passes import passes_if_cut_short
-from ..models.stream.summary import joined_sums
-from ..models.stream.vocabulary import contents, count_duplicates
+from ..stream.mapping import LocalItems
+from ..stream.vocabulary import contents, count_duplicates
 from ..text.reader import usual_min_df
 from .files import RESULTS, TABLES, append_documents, write_others
 from .page import render

@@ -7,6 +7,7 @@ from .counts import shuffled_tokens as shuffled_tokens
 from .documents import Documents as Documents
 from .languages import languages, stop_words_of
 from .reader import Counted, count_words, learn_words
+from .reader import NoWordsError as NoWordsError
 from .reader import Reader as Reader
 from .vectorizers import Vectorizer as Vectorizer
 from .words import tokenize

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import gammaln
 
 MOST_REPEATS = 2**24  # of one word in one document: float32 counts no further
+COINCIDENCES = 1e-4  # copies of a text that chance may be expected to make, if it is a repost
+FEWEST_TEXTS = 100  # distinct ones; fewer are a fixed list of answers, whose copies all count
 
 
 def checked_counts(matrix: Any) -> sparse.csr_array:
@@ -67,10 +70,35 @@ def count_duplicates(counts: sparse.csr_array) -> int:
     >>> count_duplicates(sparse.csr_array([[1, 2], [0, 0], [1, 2], [0, 0], [2, 1], [1, 2]]))
     2
     """
-    # Rows are compared by a random sum of 64 bits, which two different ones all but never share.
-    keys = np.random.default_rng(0).integers(2**63, size=counts.shape[1])
-    sums = (counts @ keys)[np.diff(counts.indptr) > 0]
+    sums = _fingerprints(counts)[np.diff(counts.indptr) > 0]
     return len(sums) - len(pd.unique(sums))
+
+
+def _fingerprints(counts: sparse.csr_array) -> np.ndarray:
+    """A random sum of 64 bits for each row, which two different ones all but never share."""
+    return np.asarray(counts @ np.random.default_rng(0).integers(2**63, size=counts.shape[1]))
+
+
+def originals(counts: sparse.csr_array) -> np.ndarray:
+    """For each row, the first of which it is a repost, or else its own number.
+
+    Short texts coincide by chance. So a copy is a repost only if the corpus's word frequencies
+    would hardly ever have produced that text again.
+
+    >>> counts = sparse.csr_array(np.random.default_rng(0).poisson(0.1, (200, 300)))
+    >>> originals(counts[[*range(200), 7]])[-2:].tolist()
+    [199, 7]
+    """
+    rows, texts = np.arange(counts.shape[0]), pd.factorize(_fingerprints(counts))[0]
+    firsts = np.unique(texts, return_index=True)[1]
+    if not FEWEST_TEXTS <= len(firsts) < len(rows):
+        return rows
+    distinct = counts[firsts]
+    frequencies = np.maximum(distinct.sum(axis=0), 1) / distinct.sum()
+    log_chance = gammaln(distinct.sum(axis=1) + 1) + distinct @ np.log(frequencies)
+    repeats = (gammaln(distinct.data + 1), distinct.indices, distinct.indptr)
+    log_chance -= sparse.csr_array(repeats, distinct.shape).sum(axis=1)
+    return np.where(log_chance[texts] < np.log(COINCIDENCES / len(rows)), firsts[texts], rows)
 
 
 def shuffled_tokens(counts: sparse.csr_array, rng: np.random.Generator) -> pd.DataFrame:

@@ -18,7 +18,14 @@ from .phrases import Pair, find_pairs, joined
 from .tokens import Keys, Tokens, from_lists, from_texts
 from .unspaced import is_unspaced
 from .vectorizers import Vectorizer
-from .words import first_fold, first_tokenize, fold
+from .words import fold
+
+
+class NoWordsError(ValueError):
+    """The command words this in terms of its own options."""
+
+    def __str__(self) -> str:
+        return "no word is left in the documents; check stop_words and min_df"
 
 
 class Counted(NamedTuple):
@@ -57,7 +64,6 @@ class Reader:
     stem: bool = False
     phrases: bool = False
     vectorizer: Vectorizer | None = None
-    first_rules: bool = False  # those for words in files of versions 1 and 2
     stems: Mapping[str, str] = field(default_factory=dict)  # of the forms that were trained on
     pairs: tuple[Pair, ...] = ()
 
@@ -186,8 +192,6 @@ class Reader:
             return from_lists(documents)
         if self.vectorizer is not None:
             return from_lists(vectorizers.analysed(self.vectorizer, documents))
-        if self.first_rules:
-            return from_lists(map(first_tokenize, documents))
         return from_texts(documents, self.language, gaps=self.phrases)
 
     def keys_of(self, tokens: Tokens, texts: bool, vocabulary: list[str]) -> Keys:
@@ -204,7 +208,7 @@ class Reader:
         if not texts:
             return frozenset() if self.stop_list and not self.language else self.stop_words
         lines = "\n".join(self.stop_words)
-        folded = first_fold(lines) if self.first_rules else fold(lines, self.language)
+        folded = fold(lines, self.language)
         return self.stop_words.union(folded.splitlines())
 
     def in_columns(self, tokens: Tokens, keys: Keys, words: list[str]) -> sparse.csr_array:

@@ -49,7 +49,6 @@ _BRANCHES = [
 ]
 _TOKEN = regex.compile(f"(?|{'|'.join(_BRANCHES)})", regex.V1)
 PLAIN_WORD = "^[a-z0-9_]{2,}$"  # what is one word as it stands
-_FIRST_WORD = regex.compile(r"\w\w++(?!['’]t\b)")
 
 
 def tokenize(text: str, language: str | None = None) -> list[str]:
@@ -108,13 +107,3 @@ def byte_table(language: str | None, *, blank: bool) -> bytes:
     return bytes.maketrans(
         (capitals + marks).encode(), (capitals.lower() + " " * len(marks)).encode()
     )
-
-
-def first_fold(text: str) -> str:
-    """``fold`` for models from files of versions 1 and 2."""
-    return unicodedata.normalize("NFKC", text).lower()
-
-
-def first_tokenize(text: str) -> list[str]:
-    """``tokenize`` for models from files of versions 1 and 2."""
-    return _FIRST_WORD.findall(first_fold(text))

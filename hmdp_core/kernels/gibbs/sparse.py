@@ -114,10 +114,10 @@ def sample_block(
         first, last = starts[base + uint64(column)], starts[base + uint64(column) + _1]
         if first == last:
             continue
-        if group != np.int64(groups[document]):
-            group, c_total = np.int64(groups[document]), 0.0
+        if group != np.int64(groups[document, 0]):
+            group, c_total = np.int64(groups[document, 0]), 0.0
             for k in range(uint64(len(totals))):
-                alpha[k] = priors[groups[document], k]
+                alpha[k] = priors[groups[document, 0], k]
                 c[k] = alpha[k] / (totals[k] + smoothing)
             for run in range(uint64(len(sums))):
                 run_sum = 0.0

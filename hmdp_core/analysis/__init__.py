@@ -1,0 +1,1 @@
+"""What a fitted model says: functions of its state, which the estimators' methods call."""

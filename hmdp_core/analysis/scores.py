@@ -1,0 +1,96 @@
+"""A score for each document whose mean over any group is that group's mean θ (chapter 18).
+
+The posterior mean θ̂ moves only part of the way from the prior mean p to the truth: on average,
+θ̂ − p = (θ − p) R. The score u = p + (θ̂ − p) R⁻¹ undoes that shrinkage. Where a group's prior has
+been learned from its many documents, θ̂ − p averages to about zero, and the means of u and θ̂ agree.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import eigh
+from threadpoolctl import threadpool_limits
+
+from ..inference.graph import Corpus
+from .fitted import Fitted
+
+CHUNK = 2**21  # documents times topics that are in memory at a time
+_PRIOR_DOCUMENTS = 5  # for each topic; the weight of R's value for topics that share no word
+_LEAST_RESPONSE = 0.1  # below it the words say too little to be scaled up further
+_FLOW_ENTRIES = 2**14  # enough to tell which topics share their words
+
+
+class Calibration(NamedTuple):
+    """How the scores of a model's documents are made, and how far they can be off."""
+
+    correction: np.ndarray  # (topics, topics) R⁻¹
+    dispersion: np.ndarray  # (topics,) the variance of one score, over μ(1 − μ)
+    size_variance: np.ndarray  # (topics,) of a topic's size, as a share of it
+
+
+class Scored(NamedTuple):
+    """Documents by topics."""
+
+    scores: np.ndarray  # u
+    shares: np.ndarray  # θ̂
+
+
+def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calibration, Scored]:
+    """From one chunk of documents that have words. Their scores come with it."""
+    used, size = fitted.used, len(corpus.nodes)
+    shares, prior = fitted.shares(corpus, n_jobs), fitted.prior_means(corpus.nodes)
+    p, moves, length = prior[:, used], (shares - prior)[:, used], corpus.counts.sum() / size
+    mean, correction = p.mean(axis=0), np.zeros((fitted.n_topics, fitted.n_topics))
+    with threadpool_limits(1, "blas"):  # or the last digits would depend on the threads
+        # R is the covariance of θ̂ over that of θ. Shares sum to 1, so both need a further direction.
+        further = np.outer(mean, mean) + 1e-6 * np.diag(mean)
+        of_theta = (np.diag(mean) - p.T @ p / size) / (fitted.alpha + 1) + further
+        responses, axes = eigh(moves.T @ moves / size + further, of_theta)
+        trust = size / (size + _PRIOR_DOCUMENTS * len(used))
+        responses = trust * responses + (1 - trust) * length / (length + fitted.alpha)
+        correction[np.ix_(used, used)] = (
+            axes / np.clip(responses, _LEAST_RESPONSE, 1) @ axes.T @ of_theta
+        )
+        scores = prior + (shares - prior) @ correction
+        flows = _flows(fitted, corpus, shares)
+    # With few documents, the variance that θ itself has is the better guide.
+    spread = np.maximum(prior * (1 - prior), 1e-9).mean(axis=0)
+    dispersion = np.maximum(((scores - prior) ** 2).mean(axis=0) / spread, 1 / (fitted.alpha + 1))
+    variance = fitted.size_variance + size_variance(flows)
+    return Calibration(correction, dispersion, variance), Scored(scores, shares)
+
+
+def _flows(fitted: Fitted, corpus: Corpus, shares: np.ndarray) -> np.ndarray:
+    """Σ q_j q_k over tokens: those that two draws would give to topic j and to topic k."""
+    cells = corpus.counts.tocoo()
+    some = slice(None, None, -(-cells.nnz // _FLOW_ENTRIES))
+    q = (shares[cells.row[some]] * fitted.topic_word[:, cells.col[some]].T).astype(np.float32)
+    q /= q.sum(axis=1, keepdims=True)
+    return np.asarray(q.T * cells.data[some].astype(np.float32) @ q, float)
+
+
+def size_variance(flows: np.ndarray) -> np.ndarray:
+    """The variance of each topic's size, as a share of it, that the draws of one chain do not show.
+
+    The words do not identify how two topics divide the tokens that both could have produced; only
+    the priors do, and a chain drifts slowly that way. So every division is taken to be as likely.
+
+    >>> size_variance(np.array([[7.0, 3.0], [3.0, 27.0]])).round(4)
+    array([0.03  , 0.0033])
+    """
+    disputed = flows - np.diag(flows.diagonal())
+    return np.asarray((disputed**2).sum(axis=1) / 3 / np.maximum(flows.sum(axis=1), 1e-6) ** 2)
+
+
+def scores_in_chunks(
+    fitted: Fitted, calibration: Calibration, corpus: Corpus, n_jobs: int | None
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Runs of documents, and their scores."""
+    step = max(CHUNK // fitted.n_topics, 1)
+    for start in range(0, len(corpus.nodes), step):
+        part = corpus.rows(rows := slice(start, start + step))
+        shares, prior = fitted.shares(part, n_jobs), fitted.prior_means(part.nodes)
+        with threadpool_limits(1, "blas"):
+            scores = prior + (shares - prior) @ calibration.correction
+        yield rows, scores

@@ -1,0 +1,64 @@
+"""What a model keeps of its training documents, to describe them without them."""
+
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ..inference.graph import Corpus
+from ..text.counts import originals
+from .fitted import Fitted
+from .importance import Explained, explain
+from .scores import CHUNK, Calibration, Scored, calibrate, scores_in_chunks
+from .sums import Sums, sum_by_group
+
+
+class Summary(NamedTuple):
+    """``explained`` is None where ``importance`` needs the documents again."""
+
+    calibration: Calibration
+    sums: Sums
+    explained: Explained | None
+
+    def with_contexts(self, kept: np.ndarray, nodes: np.ndarray) -> "Summary":
+        """Of the ``kept`` contexts, which have these ``nodes``."""
+        explained = self.explained and self.explained.with_contexts(kept)
+        return Summary(self.calibration, self.sums.rows(nodes), explained)
+
+
+class Sample(NamedTuple):
+    """A chunk of documents in a random order, with words and without reposts, and their scores."""
+
+    rows: np.ndarray
+    calibration: Calibration
+    scored: Scored
+
+
+def scored_sample(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> Sample:
+    """The same documents always give the same sample."""
+    first = originals(corpus.counts) == np.arange(len(corpus.nodes))
+    rows = np.flatnonzero(first & (np.diff(corpus.counts.indptr) > 0))
+    if not len(rows):
+        raise ValueError(
+            "there is nothing to describe: the documents have no word of the vocabulary"
+        )
+    rows = np.random.default_rng(0).permutation(rows)[: max(CHUNK // fitted.n_topics, 10_000)]
+    return Sample(rows, *calibrate(fitted, corpus.rows(rows), n_jobs))
+
+
+def sums_of(fitted: Fitted, calibration: Calibration, corpus: Corpus, n_jobs: int | None) -> Sums:
+    """By node."""
+    chunks = scores_in_chunks(fitted, calibration, corpus, n_jobs)
+    return sum_by_group(corpus, chunks, (fitted.graph.n_nodes, fitted.n_topics))
+
+
+def summarise(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> Summary:
+    """Of documents that are all in memory."""
+    rows, calibration, scored = scored_sample(fitted, corpus, n_jobs)
+    explained = explain(fitted.graph, corpus.nodes[rows], scored)
+    # The sample is scored already.
+    rest = np.setdiff1d(np.arange(len(corpus.nodes)), rows)
+    others = scores_in_chunks(fitted, calibration, corpus.rows(rest), n_jobs)
+    chunks = chain([(rows, scored.scores)], ((rest[run], u) for run, u in others))
+    found = sum_by_group(corpus, chunks, (fitted.graph.n_nodes, fitted.n_topics))
+    return Summary(calibration, found.anonymised(), explained)

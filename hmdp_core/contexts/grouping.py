@@ -1,0 +1,34 @@
+"""Several contexts and one table of metadata."""
+
+from collections.abc import Container, Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from .base import UNSEEN, Context
+
+
+def as_table(metadata: object) -> pd.DataFrame:
+    """The metadata, if it is a data frame."""
+    if not isinstance(metadata, pd.DataFrame):
+        raise TypeError(f"metadata must be a pandas DataFrame, not {type(metadata).__name__}")
+    return metadata
+
+
+def fit_contexts(
+    contexts: Iterable[Context], metadata: pd.DataFrame, seed: int
+) -> dict[str, Context]:
+    """Fitted copies, by name."""
+    return {context.name_: clone(context).fit(metadata, seed) for context in contexts}
+
+
+def groups_of(
+    contexts: Mapping[str, Context], metadata: pd.DataFrame, only: Container[int] | None = None
+) -> list[np.ndarray]:
+    """Each row's group in every context. With ``only``, the others are not read, and are unseen."""
+    table = as_table(metadata)
+    return [
+        context.groups(table) if only is None or f in only else np.full(len(table), UNSEEN)
+        for f, context in enumerate(contexts.values())
+    ]

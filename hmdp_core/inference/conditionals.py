@@ -1,0 +1,148 @@
+"""One Gibbs step for all that lies above the tokens, given their topics (chapters 7, 13 and 16).
+
+The order matters: each concentration is drawn with the weights below it integrated out.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels.gibbs import tables as kernels
+from . import constants
+from .chain import Chain
+from .graph import ContextGraph
+from .seats import draw_concentration, draw_rate
+from .state import Learning, Priors, better_delta, by_group_shares, floored, from_sticks
+
+
+class Clusters(NamedTuple):
+    """A draw of the clusters' weights, and the tables that it was drawn from."""
+
+    topics: np.ndarray  # (nodes, topics) π^c
+    tables: np.ndarray  # (nodes, topics) n′
+    edge_tables: np.ndarray  # (edges,) n″
+
+
+def redraw_clusters(
+    graph: ContextGraph,
+    priors: Priors,
+    clusters: np.ndarray,
+    learning: Learning,
+    chain: Chain,
+    rng: np.random.Generator,
+) -> Clusters:
+    """Draw the documents' tables, the priors of θ that are learned, and new ``clusters``."""
+    if not graph.n_contexts:
+        tables = _redraw_without_contexts(priors, learning, chain, rng)
+        return Clusters(priors.pi0[None], tables[None], tables.sum(keepdims=True))
+    counts, by_edge = _seat(graph, priors, clusters, learning, chain, rng)
+    spans = [graph.span(f) for f in range(graph.n_contexts + 1)]
+    below = counts.copy()
+    below[graph.roots] = 0  # a root's tables are guests of π₀ itself
+    above = [
+        kernels.tables_of_tables(below[span], a * priors.pi0, rng)
+        for span, a in zip(spans, priors.alpha0, strict=True)
+    ]
+    if learning.alpha:
+        rate = chain.document_lengths().draw_rate(priors.alpha, rng)
+        priors.alpha = draw_concentration("alpha", counts.sum(), rate, rng)
+    for f in range(graph.n_contexts) if learning.alpha0 else ():
+        rate = draw_rate(below[spans[f]].sum(axis=1), priors.alpha0[f], rng)
+        priors.alpha0[f] = draw_concentration("alpha", above[f].sum(), rate, rng)
+    _redraw_pi0(priors, sum(above) + counts[graph.roots].sum(axis=0), learning, rng)
+    clusters = np.vstack([
+        kernels.draw_clusters(below[span], a * priors.pi0, constants.SMALLEST_SHARE, rng)
+        for span, a in zip(spans, priors.alpha0, strict=True)
+    ])  # fmt: skip
+    clusters[graph.roots] = priors.pi0
+    return Clusters(clusters, counts, by_edge)
+
+
+def _seat(
+    graph: ContextGraph,
+    priors: Priors,
+    clusters: np.ndarray,
+    learning: Learning,
+    chain: Chain,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The tables by cluster and topic, and by edge. It draws η and ζ from the latter."""
+    edges = graph.edge_starts.astype(np.uint64), graph.edge_parent.astype(np.uint64)
+    if learning.one_parent:
+        counts = kernels.choose_parents(
+            chain.tokens, chain.homes[:, 0], *edges, clusters, priors.alpha, rng
+        )
+        return counts, np.zeros(graph.n_edges)
+    mixing = priors.mixing(graph)
+    counts, by_edge = kernels.share_tables(
+        chain.tokens, *edges, mixing.data, clusters, mixing @ clusters, priors.alpha, rng
+    )
+    if learning.delta:
+        priors.delta = better_delta(priors.delta, by_edge, graph.edge_group, graph.edge_context)
+    weights = rng.standard_gamma(by_edge + priors.delta[graph.edge_context])
+    priors.eta = by_group_shares(graph, weights + constants.SMALLEST_SHARE)
+    if learning.zeta:
+        priors.zeta = floored(
+            rng.standard_gamma(np.bincount(graph.edge_context, by_edge) + priors.zeta_prior)
+        )
+    return counts, by_edge
+
+
+def _redraw_without_contexts(
+    priors: Priors, learning: Learning, chain: Chain, rng: np.random.Generator
+) -> np.ndarray:
+    """All documents have one prior, so their tables follow from a histogram of n_mk."""
+    tables = np.zeros(len(priors.pi0))
+    if learning.alpha or learning.shares != "fixed":
+        (topics, seats), lengths = chain.document_seats(), chain.document_lengths()
+        for _ in range(constants.REPEATS):
+            opened = seats.draw_tables(priors.alpha * priors.pi0[topics], rng)
+            tables = np.bincount(topics, opened, minlength=len(priors.pi0))
+            if learning.alpha:
+                rate = lengths.draw_rate(priors.alpha, rng)
+                priors.alpha = draw_concentration("alpha", tables.sum(), rate, rng)
+            _redraw_pi0(priors, tables, learning, rng)
+    return tables
+
+
+def redraw_word_prior(
+    priors: Priors, learning: Learning, chain: Chain, rng: np.random.Generator
+) -> None:
+    """Draw the words' tables in the topics, and given those β and the shared word prior b."""
+    n_words = len(chain.frequencies)
+    if learning.base:
+        rate = n_words * draw_rate(chain.totals, n_words * priors.beta, rng)
+        by_word = kernels.word_tables(chain.word_counts, priors.smoothing(n_words), rng)
+        if learning.beta:
+            priors.beta = draw_concentration("beta", by_word.sum(), rate, rng)
+        by_word += chain.own.redraw(chain.tokens.topics, rng)
+        priors.base = n_words * floored(rng.standard_gamma(constants.BASE_PRIOR + by_word))
+        chain.own.prepare(priors.base)
+    elif learning.beta:
+        seats = chain.word_seats()
+        for _ in range(constants.REPEATS):
+            rate = n_words * draw_rate(chain.totals, n_words * priors.beta, rng)
+            tables = seats.draw_tables(priors.beta, rng).sum()
+            priors.beta = draw_concentration("beta", tables, rate, rng)
+
+
+def _redraw_pi0(
+    priors: Priors, tables: np.ndarray, learning: Learning, rng: np.random.Generator
+) -> None:
+    """With sticks, π₀ ~ Dir(m_1, …, m_K, γ), whose last part is broken up among the empty topics.
+
+    So a token that opens a new topic needs no rule of its own.
+    """
+    if learning.shares == "flat":
+        priors.pi0 = floored(rng.standard_gamma(1 + tables))
+    if learning.shares != "sticks":
+        return
+    used = tables > 0
+    if learning.gamma:
+        rate = draw_rate(tables.sum(keepdims=True), priors.gamma, rng)
+        priors.gamma = draw_concentration("gamma", used.sum(), rate, rng)
+    weights = rng.standard_gamma(tables)
+    if not used.all():
+        sticks = from_sticks(rng.beta(1, priors.gamma, (~used).sum()))
+        weights[~used] = rng.standard_gamma(priors.gamma) * sticks
+    priors.pi0 = floored(weights)

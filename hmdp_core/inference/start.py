@@ -1,0 +1,111 @@
+"""The first topics, from the eigenvectors of the words' co-occurrence, and how many there are.
+
+With K topics, the matrix of expected co-occurrences has rank K. Its eigenvalues that exceed those
+of a shuffled corpus count the topics (Horn's parallel analysis), and a varimax rotation turns
+their eigenvectors into groups of words. No step depends on the seed.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, eigsh
+from threadpoolctl import threadpool_limits
+
+from . import constants
+from .graph import Corpus
+
+
+class Spectrum:
+    """The leading eigenpairs, up to ``n_topics`` of them, largest first."""
+
+    def __init__(self, corpus: Corpus, n_topics: int) -> None:
+        self.corpus, self.n_topics = corpus, n_topics
+        frequencies = corpus.counts.sum(axis=0)
+        self.scale = np.sqrt(frequencies + constants.RARE_WORD_DAMPING * frequencies.mean())
+        self.values, self.vectors = self._eigenpairs(
+            corpus.counts, min(n_topics, constants.MOST_EIGENVECTORS)
+        )
+
+    def _eigenpairs(self, counts: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Of the pairs of tokens that share a document, or a cluster."""
+        (n_documents, n_words), nodes = counts.shape, self.corpus.nodes[:, :-1]
+        starts = np.arange(n_documents + 1) * nodes.shape[1]
+        members = sparse.csr_array(
+            (np.ones(nodes.size, np.float32), nodes.ravel(), starts),
+            (n_documents, nodes.max(initial=0) + 1),
+        )
+        rows = sparse.vstack([counts, members.T @ counts], format="csr", dtype=np.float32)
+        weights = 1 / (rows.sum(axis=1) + counts.sum() / n_documents)
+        weights[n_documents:] *= constants.CLUSTER_ROW_WEIGHT / max(nodes.shape[1], 1) ** 0.5
+        rng = np.random.default_rng(0)
+        # A token makes no pair with itself. The jitter parts equal eigenvalues, which stall Lanczos.
+        selves = ((weights @ rows) / self.scale**2 + 1e-5 * rng.random(n_words)).astype(np.float32)
+        rows.data *= np.repeat(np.sqrt(weights), np.diff(rows.indptr)) / self.scale[rows.indices]
+        columns = rows.T
+        with threadpool_limits(1, "blas"):  # or the last digits would depend on the threads
+            if n_words <= max(200, 3 * count):
+                values, vectors = np.linalg.eigh((columns @ rows).toarray() - np.diag(selves))
+            else:
+                pairs = LinearOperator(
+                    (n_words, n_words),
+                    lambda v: columns @ (rows @ v) - selves * v,
+                    dtype=np.float32,
+                )
+                first = rng.random(n_words, np.float32)
+                values, vectors = eigsh(pairs, count, which="LA", tol=1e-2, v0=first)
+        return values[::-1][:count], vectors[:, ::-1][:, :count]
+
+    @cached_property
+    def _chance(self) -> float:
+        """The largest eigenvalue of a shuffled corpus, but for that of the word frequencies."""
+        counts = self.corpus.counts
+        words = np.random.default_rng(0).permutation(np.repeat(counts.indices, counts.data))
+        starts = np.append(0, np.cumsum(counts.sum(axis=1)))
+        shuffled = sparse.csr_array((np.ones(len(words), np.float32), words, starts), counts.shape)
+        shuffled.sum_duplicates()
+        return float(max(self._eigenpairs(shuffled, 2)[0][-1], 1e-4))
+
+    def n_clear(self) -> int:
+        """The topics that stand out clearly from chance."""
+        return int((self.values > constants.ABOVE_CHANCE[1] * self._chance).sum())
+
+    def n_supported(self) -> int:
+        """How many of the topics the documents have evidence for, and at least two.
+
+        Where some barely stand out from chance, as many again are taken to lie just below it.
+        """
+        above = (self.values > constants.ABOVE_CHANCE[0] * self._chance).sum()
+        if above == constants.MOST_EIGENVECTORS:
+            return self.n_topics
+        return int(min(max(2 * above - self.n_clear(), 2), self.n_topics))
+
+    def topics(self, n_topics: int) -> np.ndarray:
+        """Words by topics: weights to start from. Those beyond the eigenvectors are random."""
+        loadings = varimax(self.vectors[:, :n_topics])
+        loadings *= np.where((loadings * loadings * loadings).sum(axis=0) < 0, -1, 1)
+        shape, shares = (len(loadings), n_topics - loadings.shape[1]), self.scale**2
+        rest = np.random.default_rng(0).standard_exponential(shape) * shares[:, None]
+        weights = np.hstack([np.maximum(loadings, 0) * self.scale[:, None], rest])
+        return np.asarray(
+            weights / (weights.sum(axis=0) + 1e-30) + 0.1 * shares[:, None] / shares.sum()
+        )
+
+
+def varimax(vectors: np.ndarray) -> np.ndarray:
+    """The rotation of orthonormal columns in which each has few large entries (Kaiser, 1958).
+
+    >>> turned = np.array([[0.8, -0.6], [0.6, 0.8], [0, 0], [0, 0], [0, 0]])
+    >>> np.abs(varimax(turned)[:2]).round(3)
+    array([[1., 0.],
+           [0., 1.]])
+    """
+    loadings = vectors = np.ascontiguousarray(vectors)
+    with threadpool_limits(1, "blas"):
+        for _ in range(constants.VARIMAX_STEPS):
+            squares = loadings * loadings
+            left, _, right = np.linalg.svd(
+                vectors.T @ (loadings * (squares - squares.mean(axis=0)))
+            )
+            loadings = vectors @ (left @ right)
+    return loadings

@@ -1,1 +1,0 @@
-"""What lies behind ``predict_words``, ``predict_context`` and ``search`` (chapter 19)."""

@@ -1,1 +1,0 @@
-"""Collapsed Gibbs sampling for LDA and the HDP (chapters 5 and 7)."""

@@ -1,1 +1,0 @@
-"""Practical collapsed stochastic variational Bayes for the HMDP (chapter 16)."""

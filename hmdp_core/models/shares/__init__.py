@@ -1,1 +1,0 @@
-"""The statistics behind ``HMDP.prevalence`` and ``HMDP.difference`` (chapter 18)."""

@@ -1,0 +1,128 @@
+"""A fit's progress on disk: one file without pickles, which is replaced atomically."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..inference.folds import Folds
+from ..inference.graph import ContextGraph
+from ..inference.plain import plain_state, state_from
+from ..inference.state import State, Statistics
+from ..io.archive import read_archive, write_archive
+
+NAME, _DRAFTS = "checkpoint.npz", f".{'[0-9a-f]' * 32}.part"
+_FORMAT = "hmdp-checkpoint"
+_WORK_A_WRITE = 20  # so that checkpoints take at most a twentieth of the time
+
+
+class Checkpoint:
+    """``folder`` is the fit's own until it ends. With None, nothing is kept."""
+
+    def __init__(
+        self, folder: str | os.PathLike[str] | None, *, outlives_fit: bool = False
+    ) -> None:
+        self.folder, self.outlives_fit = None if folder is None else Path(folder), outlives_fit
+        self._saved: dict[str, Any] = {}
+        self._due = 0.0
+        self._made: list[Path] = []
+
+    def open(self, settings: dict[str, str], seed: int) -> int:
+        """Returns the seed to use: that of the interrupted fit, if there was one."""
+        self._saved = {"format": _FORMAT, "settings": settings, "seed": seed}
+        if self.folder is None:
+            return seed
+        if self.folder.exists() and not self.folder.is_dir():
+            raise ValueError(f"{self.folder} is a file; checkpoints need a folder")
+        self._made = [one for one in (self.folder, *self.folder.parents) if not one.exists()]
+        self.folder.mkdir(parents=True, exist_ok=True)
+        drafts = set(self.folder.glob(_DRAFTS))
+        if foreign := sorted(set(self.folder.iterdir()) - drafts - {self.folder / NAME}):
+            raise ValueError(
+                f"{self.folder} holds {foreign[0].name}; checkpoints need a folder of their own"
+            )
+        for draft in drafts:
+            draft.unlink()
+        if (self.folder / NAME).exists():
+            self._saved = self._read(self.folder / NAME)
+            earlier = self._saved["settings"]
+            if changed := [name for name in settings if earlier.get(name) != settings[name]]:
+                raise self._refusal(f"another value of {changed[0]}")
+        return int(self._saved["seed"])
+
+    def resume(self, data: str, graph: ContextGraph) -> State | None:
+        """The fit of the sample, if it was reached with the documents of this digest."""
+        if self._saved.setdefault("data", data) != data:
+            raise self._refusal("other documents")
+        if "sample" not in self._saved:
+            self._write({})
+            return None
+        return state_from(self._saved["sample"], graph)
+
+    def keep_sample(self, sample: State) -> None:
+        """Write the state that the passes start from."""
+        self._saved["sample"] = plain_state(sample)
+        self._write({})
+
+    def restore(self, folds: Folds) -> None:
+        """Move ``folds`` on to the last round that was written."""
+        if saved := self._saved.pop("folds", None):
+            folds.state, folds.rounds = (
+                state_from(saved["state"], folds.state.graph),
+                saved["rounds"],
+            )
+            folds.by_fold = [Statistics(**one) for one in saved["by_fold"]]
+
+    def keep(self, folds: Folds) -> None:
+        """Write the round, unless the last write was a moment ago."""
+        if time.monotonic() >= self._due:
+            by_fold = [vars(one) for one in folds.by_fold]
+            self._write(
+                {
+                    "folds": {
+                        "state": plain_state(folds.state),
+                        "by_fold": by_fold,
+                        "rounds": folds.rounds,
+                    }
+                }
+            )
+
+    def result(self, graph: ContextGraph) -> State | None:
+        """The state of a fit that had ended."""
+        return state_from(self._saved["result"], graph) if "result" in self._saved else None
+
+    def keep_result(self, state: State) -> None:
+        """Write the fit's end, if its results take a while to write too."""
+        if self.outlives_fit:
+            self._write({"result": plain_state(state)})
+
+    def remove(self) -> None:
+        if self.folder is not None:
+            (self.folder / NAME).unlink(missing_ok=True)
+            with suppress(OSError):
+                self.folder.rmdir()
+
+    def abandon(self) -> None:
+        """After an error, leave no empty folder behind."""
+        with suppress(OSError):
+            for folder in self._made:
+                folder.rmdir()
+
+    def _write(self, more: dict[str, Any]) -> None:
+        if self.folder is not None:
+            start = time.monotonic()
+            write_archive(self.folder / NAME, self._saved | more)
+            self._due = time.monotonic() + _WORK_A_WRITE * (time.monotonic() - start)
+
+    def _read(self, path: Path) -> dict[str, Any]:
+        with suppress(ValueError):
+            if isinstance(tree := read_archive(path), dict) and tree.get("format") == _FORMAT:
+                return tree
+        raise ValueError(f"{path} is damaged, or is not a checkpoint; delete it to start afresh")
+
+    def _refusal(self, other: str) -> ValueError:
+        return ValueError(
+            f"the checkpoint in {self.folder} is of a fit with {other}; go on with that fit, or "
+            "delete the folder to start afresh"
+        )

@@ -1,0 +1,45 @@
+"""Document topics, a Parquet file for each piece."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..contexts.columns import as_documents
+from .kept import storable
+from .source import Piece
+
+
+@contextmanager
+def new_folder(out: str | os.PathLike[str]) -> Iterator[Path]:
+    """A place for files, which becomes ``out`` once all are written."""
+    target = Path(out).resolve()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise FileExistsError(f"{out} exists already; give a new or an empty folder")
+    draft = target.with_name(f".{target.name}.hmdp-part")
+    shutil.rmtree(draft, ignore_errors=True)  # left by a kill
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if target.exists():
+            target.rmdir()
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def write_topics(piece: Piece, model: Any, text: str, keep: Sequence[str], folder: Path) -> int:
+    """Returns the number of rows. A repeated call writes the same file again."""
+    table = piece.table
+    shares = np.asarray(model.transform(as_documents(table[text]), table), np.float32)
+    keys = pd.DataFrame({"part": table.attrs["source"], "row": table.index}, table.index)
+    topics = pd.DataFrame(shares, table.index).add_prefix("topic_")
+    whole = pd.concat([keys, *(storable(table[name]) for name in keep), topics], axis="columns")
+    path = folder / "part-{:06}-{:06}.parquet".format(*piece.place)
+    whole.to_parquet(path, index=False, use_dictionary=["part"])
+    return len(table)
