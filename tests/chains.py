@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from hmdp_core.inference.state import Priors
+
 
 def assert_mean(draws, expected, its_error=0.0):
     """Within 4.5 standard errors, which come from the means of 40 stretches of the chain."""
@@ -10,6 +12,12 @@ def assert_mean(draws, expected, its_error=0.0):
     assert error.max() < 0.06, "the chain is too slow for the test to tell anything"
     worst = np.abs((stretches.mean(axis=0) - expected) / error).max()
     assert worst < 4.5, f"{worst:.0f} standard errors off"
+
+
+def sweep(chain, alpha, beta, rng, each=map):
+    """One sweep in which every document has the prior Dir(alpha)."""
+    priors = Priors(alpha / alpha.sum(), alpha.sum(), beta, np.nan)
+    chain.sweep(priors.pi0[None], priors, rng, each)
 
 
 def urn(groups, mass, fresh, rng):

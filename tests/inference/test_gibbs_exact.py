@@ -4,19 +4,22 @@ from itertools import product
 
 import numpy as np
 import pytest
-from chains import assert_mean, urn
+from chains import assert_mean, sweep, urn
 from scipy import sparse
 from scipy.special import gammaln
 
-from hmdp_core.models.gibbs import prior_step
-from hmdp_core.models.gibbs.chain import DenseChain, SparseChain
-from hmdp_core.models.priors import Learning, Priors
+from hmdp_core.inference import constants
+from hmdp_core.inference.chain import DenseChain, SparseChain
+from hmdp_core.inference.conditionals import redraw_clusters, redraw_word_prior
+from hmdp_core.inference.graph import ContextGraph
+from hmdp_core.inference.state import Learning, Priors
 
 each_chain = pytest.mark.parametrize("kind", [DenseChain, SparseChain])
 
 COUNTS = sparse.csr_array([[2, 1, 0], [1, 0, 1], [0, 0, 1]])
 DOCUMENTS, WORDS = np.array([0, 0, 0, 1, 1, 2]), np.array([0, 0, 1, 0, 2, 2])
 PAIRS = np.triu_indices(len(WORDS), 1)
+NO_CONTEXTS = ContextGraph([])
 
 
 def together(z):
@@ -42,6 +45,11 @@ def started(kind, n_topics):
     return chain
 
 
+def redraw_priors(priors, learning, chain, rng):
+    redraw_clusters(NO_CONTEXTS, priors, priors.pi0[None], learning, chain, rng)
+    redraw_word_prior(priors, learning, chain, rng)
+
+
 @each_chain
 def test_lda_matches_the_enumerated_posterior(kind):
     alpha, beta, rng = np.array([0.9, 0.4, 0.2]), 0.3, np.random.default_rng(0)
@@ -60,7 +68,7 @@ def test_lda_matches_the_enumerated_posterior(kind):
     spread_out[places] = alpha
     chain, draws = started(kind, 43), []
     for _ in range(40_000):
-        chain.sweep(spread_out, beta, rng)
+        sweep(chain, spread_out, beta, rng)
         draws.append(chain.tokens.topics.copy())
     assert np.isin(draws, places).all()
     exact = np.average(statistics(states), axis=0, weights=np.exp(log_p))
@@ -94,8 +102,8 @@ def test_the_hdp_matches_the_enumerated_posterior(kind):
 
     chain, draws = started(kind, 50), []
     for _ in range(16_000):
-        chain.sweep(priors.alpha * priors.pi0, priors.beta, rng)
-        prior_step.redraw_priors(priors, Learning("sticks", False, False, False), chain, rng)
+        chain.sweep(priors.pi0[None], priors, rng)
+        redraw_priors(priors, Learning("sticks", False, False, False), chain, rng)
         draws.append(chain.tokens.topics.copy())
     exact = np.average(statistics(states), axis=0, weights=weights)
     assert_mean(statistics(np.array(draws)), exact)
@@ -133,7 +141,7 @@ def summary(z, words, priors, shares):
 @pytest.mark.parametrize("shares", ["flat", "sticks"], ids=["LDA", "HDP"])
 def test_redrawing_the_words_between_sweeps_gives_back_the_prior(kind, shares, monkeypatch):
     for name, mean in {"alpha": 2.0, "beta": 0.3, "gamma": 2.0}.items():
-        monkeypatch.setitem(prior_step.HYPERPRIORS, name, (1, 1 / mean))
+        monkeypatch.setitem(constants.HYPERPRIORS, name, (1, 1 / mean))
     rng, n_topics = np.random.default_rng(2), 64 if shares == "sticks" else 3
     forward = np.array([from_the_prior(shares, rng) for _ in range(20_000)], float)
     chain, draws = started(kind, n_topics), []
@@ -143,7 +151,7 @@ def test_redrawing_the_words_between_sweeps_gives_back_the_prior(kind, shares, m
         chain.tokens.words[:] = draw_words(chain.tokens.topics, priors.beta, rng)
         chain.assign(chain.tokens.topics)
         for _ in range(10):  # one wrong sweep would hardly leave the state that drew the words
-            chain.sweep(priors.alpha * priors.pi0, priors.beta, rng)
-        prior_step.redraw_priors(priors, Learning(shares), chain, rng)
+            chain.sweep(priors.pi0[None], priors, rng)
+        redraw_priors(priors, Learning(shares), chain, rng)
         draws.append(summary(chain.tokens.topics, chain.tokens.words, priors, shares))
     assert_mean(draws, forward.mean(axis=0), forward.std(axis=0) / np.sqrt(len(forward)))

@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+from chains import sweep
 from planted import draw_counts
 from scipy import sparse
 from scipy.special import digamma, gammaln
 
+from hmdp_core.inference.chain import DenseChain, SparseChain
+from hmdp_core.inference.seats import Seats, draw_rate
 from hmdp_core.kernels.threads import threaded_map
-from hmdp_core.models.gibbs.chain import DenseChain, SparseChain
-from hmdp_core.models.gibbs.seats import Seats, draw_rate
 
 each_chain = pytest.mark.parametrize("kind", [DenseChain, SparseChain])
 
@@ -24,7 +25,7 @@ def test_after_sweeps_every_count_is_the_sum_that_defines_it(kind, seed):
     chain.assign(rng.integers(n_topics, size=dense.sum()))
     alpha, before = 10 ** rng.uniform(-9, 2, n_topics), chain.tokens.topics.copy()
     for _ in range(5):
-        chain.sweep(alpha, 10 ** rng.uniform(-6, 2), rng)
+        sweep(chain, alpha, 10 ** rng.uniform(-6, 2), rng)
     topics = chain.tokens.topics
     assert n_topics == 1 or (topics != before).any()
 
@@ -52,7 +53,7 @@ def settled(kind, blocks, each=map):
     chain, scores = kind(counts, 2, blocks), []
     chain.assign(chain.tokens.words // 10)
     for _ in range(300):
-        chain.sweep(np.full(2, 0.3), 20.0, rng, each)
+        sweep(chain, np.full(2, 0.3), 20.0, rng, each)
         scores.append((chain.tokens.topics != chain.tokens.words // 10).sum())
     return chain.tokens.topics, np.mean(scores[50:])
 

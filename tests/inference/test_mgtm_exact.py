@@ -7,12 +7,12 @@ from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import gammaln
 
-from hmdp_core.kernels.gibbs.regions import draw_clusters
-from hmdp_core.models.forest import Forest
-from hmdp_core.models.gibbs import prior_step
-from hmdp_core.models.gibbs.chain import DenseChain, SparseChain
-from hmdp_core.models.gibbs.regions import ChoosingPriors, RegionalPriors, redraw_regions
-from hmdp_core.models.priors import Learning, Priors, better_delta
+from hmdp_core.inference import constants
+from hmdp_core.inference.chain import DenseChain, SparseChain
+from hmdp_core.inference.conditionals import redraw_clusters
+from hmdp_core.inference.graph import ContextGraph
+from hmdp_core.inference.state import Learning, Priors, better_delta, first_eta
+from hmdp_core.kernels.gibbs.tables import draw_clusters
 
 # Three regions in a row, with one document of three words in each.
 ROW = np.array([[1, 1, 0], [1, 1, 1], [0, 1, 1]], bool)
@@ -32,7 +32,7 @@ def summary(z, words, concentrations):
     return [len(set(z.tolist())), *by_distance, *by_word, *(x / (1 + x) for x in concentrations)]
 
 
-def from_the_prior(graph, choosing, rng):
+def from_the_prior(links, choosing, rng):
     """The franchise with three levels. With δ = 1, the choice of parents is an urn too."""
     gamma, alpha0, alpha = rng.gamma(2, size=3)
     dishes, by_region, z = [], [[], [], []], []
@@ -58,39 +58,42 @@ def from_the_prior(graph, choosing, rng):
             parents = [any_parent()]
         return [seat(guests, alpha, new_table) for _ in range(3)]
 
-    z = np.concatenate([document(np.flatnonzero(row)) for row in graph])
+    z = np.concatenate([document(np.flatnonzero(row)) for row in links])
     return summary(z, draw_words(z, rng), [gamma, alpha0, alpha])
 
 
 @pytest.mark.parametrize(
-    ("graph", "kind", "chain_kind"),
+    ("links", "choosing", "kind"),
     [
-        (ROW, RegionalPriors, SparseChain),
-        (ROW, ChoosingPriors, SparseChain),
-        (np.eye(3, dtype=bool), RegionalPriors, DenseChain),
+        (ROW, False, SparseChain),
+        (ROW, True, SparseChain),
+        (np.eye(3, dtype=bool), False, DenseChain),
     ],
     ids=["mgtm", "neighbour-aware", "basic"],
 )
 def test_redrawing_the_words_between_sweeps_gives_back_the_prior(
-    graph, kind, chain_kind, monkeypatch
+    links, choosing, kind, monkeypatch
 ):
     for name in ("alpha", "gamma"):
-        monkeypatch.setitem(prior_step.HYPERPRIORS, name, (2, 1))
-    rng, forest = np.random.default_rng(0), Forest([sparse.csr_array(graph)])
-    forward = np.array([from_the_prior(graph, kind is ChoosingPriors, rng) for _ in range(15_000)])
-    chain = chain_kind(sparse.csr_array(np.ones((3, 3), int)), 64, groups=np.arange(3))
+        monkeypatch.setitem(constants.HYPERPRIORS, name, (2, 1))
+    rng, graph = np.random.default_rng(0), ContextGraph([sparse.csr_array(links)])
+    forward = np.array([from_the_prior(links, choosing, rng) for _ in range(15_000)])
+    chain = kind(sparse.csr_array(np.ones((3, 3), int)), 64, groups=np.arange(3)[:, None])
     chain.frequencies[:] = 9  # room for any words
-    priors = kind.start(Priors(np.full(64, 1 / 64), 1.0, BETA, 1.0), 1.0, 1.0, forest)
-    learning, draws = Learning(beta=False, alpha0=True), []
+    priors = Priors(np.full(64, 1 / 64), 1.0, BETA, 1.0, eta=first_eta(graph, 1))
+    priors.zeta, priors.alpha0, priors.delta = np.array([1.0, 0.0]), np.ones(2), np.ones(2)
+    learning, draws = Learning(beta=False, alpha0=True, one_parent=choosing), []
+    clusters = np.tile(priors.pi0, (graph.n_nodes, 1))
     for _ in range(10_000):
         chain.tokens.words[:] = draw_words(chain.tokens.topics, rng)
         chain.assign(chain.tokens.topics)
+        parts = clusters if choosing else priors.mixing(graph) @ clusters
         for _ in range(5):
-            chain.sweep(priors.alpha * priors.for_sweep(), BETA, rng)
-        redraw_regions(forest, priors, learning, chain, rng)
-        concentrations = [priors.gamma, priors.alpha0, priors.alpha]
+            chain.sweep(parts, priors, rng)
+        clusters = redraw_clusters(graph, priors, clusters, learning, chain, rng).topics
+        concentrations = [priors.gamma, priors.alpha0[0], priors.alpha]
         draws.append(summary(chain.tokens.topics, chain.tokens.words, concentrations))
-    if graph is ROW and kind is RegionalPriors:  # the prior mean of the number of topics
+    if links is ROW and not choosing:  # the prior mean of the number of topics
         assert np.mean(draws, axis=0)[0] == pytest.approx(2.46, abs=0.07)
     assert_mean(draws, forward.mean(axis=0), forward.std(axis=0) / np.sqrt(len(forward)))
 
