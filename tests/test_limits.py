@@ -8,10 +8,10 @@ import pytest
 from scipy import sparse, stats
 
 from hmdp_core import HDP, HMDP, LDA, MGTM, Category, Place, datasets, evaluation, voting
+from hmdp_core.analysis import prevalence
 from hmdp_core.baselines import LGTA
 from hmdp_core.evaluation import completion
 from hmdp_core.io import reading
-from hmdp_core.models import findings
 
 TEXTS = ["goal match", "vote law"] * 20
 POSTS = pd.DataFrame({"desk": list("ABCD") * 10, "latitude": [0, 9] * 20, "longitude": range(40)})
@@ -74,7 +74,7 @@ def test_the_documents_that_are_said_to_fit_do(model, monkeypatch):
 
 def test_prevalence_of_too_many_clusters(monkeypatch):
     model = HMDP(2, [Category("desk")], **QUICK).fit(TEXTS, POSTS)
-    monkeypatch.setattr(findings, "LONGEST_PREVALENCE", 7)
+    monkeypatch.setattr(prevalence, "LONGEST_PREVALENCE", 7)
     with pytest.raises(ValueError, match="; 3 clusters would fit"):
         model.prevalence("desk")
 

@@ -1,15 +1,14 @@
 """The default tokeniser, and the fast way to the same counts."""
 
 from collections import Counter
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
 import pytest
-import regex
 
 from hmdp_core import datasets
 from hmdp_core.text import Reader, languages, learn_words, stop_words_of, tokenize, tokens
-from hmdp_core.text.words import first_tokenize
 
 CASES = {
     "हिन्दी भाषा है।": "हिन्दी भाषा है",
@@ -65,8 +64,8 @@ def test_the_fast_way_gives_the_words_of_tokenize(monkeypatch, language, gaps):
 def test_the_health_news_has_the_words_that_it_had():
     texts = datasets.health_news()["text"]
     odd = texts[~texts.map(str.isascii)].tolist() + texts[:2_000].tolist()
-    changed = [text for text in odd if tokenize(text) != first_tokenize(text)]
-    assert len(changed) == 2 and all(regex.search("\ufe0f[a-z]", text) for text in changed)
+    # Saved vocabularies rest on these rules. The digest is of release 0.4.0's tokens.
+    assert sha256(ascii([*map(tokenize, odd)]).encode()).hexdigest()[:16] == "9164969dd59ccb82"
 
 
 def test_a_very_long_document_and_a_large_vocabulary():

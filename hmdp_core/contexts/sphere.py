@@ -98,15 +98,12 @@ def _delaunay_pairs(centres: np.ndarray) -> np.ndarray:
     return np.array([faces.ravel(), np.roll(faces, 1, axis=1).ravel()])
 
 
-def neighbours(centres: np.ndarray, pairs: np.ndarray | None = None) -> sparse.csr_array:
-    """Each centre's neighbours and itself, without the links that span a gap.
-
-    ``pairs`` are the links to choose from; by default those of the Delaunay triangulation.
-    """
+def neighbours(centres: np.ndarray) -> sparse.csr_array:
+    """Each centre's Delaunay neighbours and itself, without the links that span a gap."""
     size = len(centres)
     if size == 0:
         return sparse.csr_array((0, 0), dtype=bool)
-    first, second = _delaunay_pairs(centres) if pairs is None else pairs
+    first, second = _delaunay_pairs(centres)
     spacing = _spacing(centres, 2)
     lengths = np.linalg.norm(centres[first] - centres[second], axis=1)
     short = lengths <= LONGEST_LINK * np.sqrt(spacing[first] * spacing[second])

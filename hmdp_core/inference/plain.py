@@ -10,7 +10,7 @@ from .state import OwnWords, Priors, State, Statistics
 
 
 def plain_state(state: State) -> dict[str, Any]:
-    """All but the graph, which follows from the contexts, and the sampler's trace."""
+    """All but the graph, which follows from the contexts."""
     own = state.own_words
     return {
         "priors": vars(state.priors),
@@ -18,6 +18,7 @@ def plain_state(state: State) -> dict[str, Any]:
         "own_words": own and [*own[:3], own.counts.data, own.counts.indices, own.counts.indptr],
         "size_variance": state.size_variance,
         "history": list(state.history.items()),
+        "trace": list(state.trace.items()),
         "sweeps": state.sweeps,
         "converged": state.converged,
     }
@@ -26,37 +27,30 @@ def plain_state(state: State) -> dict[str, Any]:
 def state_from(plain: dict[str, Any], graph: ContextGraph) -> State:
     """Undo ``plain_state``. The kernels trust the arrays, so a ValueError refuses a wrong one."""
     priors, statistics = Priors(**plain["priors"]), Statistics(**plain["statistics"])
-    n_words, n_topics, by_context = (
-        len(statistics.words),
-        len(priors.pi0),
-        np.zeros(graph.n_contexts + 1),
-    )
-    for name, like in vars(Statistics.zeros(n_words, n_topics, graph)).items():
-        check_array(
-            name, getattr(statistics, name), like, -np.inf if name in ("words", "score") else 0
-        )
-    base = np.zeros(n_words) if np.ndim(priors.base) else 0.0
-    usual = Priors(
-        np.zeros(n_topics), 0.0, 0.0, 0.0, base, *[by_context] * 4, np.zeros(graph.n_edges)
-    )
+    n_words, by_topic = len(statistics.words), np.zeros(len(priors.pi0))
+    for name, like in vars(Statistics.zeros(n_words, len(by_topic), graph)).items():
+        least = -np.inf if name in ("words", "score") else 0
+        check_array(name, getattr(statistics, name), like, least)
+    base, by_context = np.zeros(n_words if np.ndim(priors.base) else ()), np.zeros(len(graph.roots))
+    usual = Priors(by_topic, 0.0, 0.0, 0.0, base, *[by_context] * 4, np.zeros(graph.n_edges))
     for name, like in vars(usual).items():
-        check_array(
-            name, getattr(priors, name), like, 0 if "zeta" in name else np.finfo(float).tiny
-        )
-    state = State(
-        graph, priors, statistics, None, plain["size_variance"], dict(plain["history"]), {},
-        plain["sweeps"], plain["converged"],
-    )  # fmt: skip
-    if state.size_variance is not None:
-        check_array("size_variance", state.size_variance, usual.pi0)
-    if plain["own_words"]:
-        contexts, shares, concentrations, *counts = plain["own_words"]
-        check_array("own_words", shares, np.zeros(graph.n_nodes))
-        check_array("own_words", concentrations, by_context[contexts])
-        matrix = sparse.csr_array(tuple(counts), (graph.n_nodes, n_words))
-        matrix.check_format(full_check=True)
-        state.own_words = OwnWords(contexts, shares, concentrations, matrix)
-    return state
+        least = 0 if "zeta" in name else float(np.finfo(float).tiny)
+        check_array(name, getattr(priors, name), like, least)
+    if plain["size_variance"] is not None:
+        check_array("size_variance", plain["size_variance"], by_topic)
+    own = plain["own_words"] and _own_words_from(plain["own_words"], graph, n_words)
+    typed = {"history": dict(plain["history"]), "trace": dict(plain["trace"]), "own_words": own}
+    return State(graph, **plain | typed | {"priors": priors, "statistics": statistics})
+
+
+def _own_words_from(plain: list[np.ndarray], graph: ContextGraph, n_words: int) -> OwnWords:
+    contexts, shares, concentrations, *counts = plain
+    check_array("own_words", contexts, np.arange(graph.n_contexts)[contexts])
+    check_array("own_words", shares, np.zeros(graph.n_nodes))
+    check_array("own_words", concentrations, np.zeros(len(contexts)))
+    matrix = sparse.csr_array(tuple(counts), (graph.n_nodes, n_words))
+    matrix.check_format(full_check=True)
+    return OwnWords(contexts, shares, concentrations, matrix)
 
 
 def check_array(name: str, found: Any, like: Any, least: float = 0) -> None:

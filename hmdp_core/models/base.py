@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from functools import wraps
@@ -55,7 +55,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
     phrases: bool = False
     vectorizer: Vectorizer | None = None
     vocabulary_: np.ndarray
-    n_duplicates_: int | None
+    n_duplicates_: int
     _reader: Reader
     _word_totals: np.ndarray
     fitted_: Fitted
@@ -126,10 +126,8 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         ((100, 2), True)
         """
         self._check_params()
-        counted, metadata = (
-            self.learn_words(documents, vocabulary=vocabulary),
-            metadata_among(y, metadata),
-        )
+        counted = self.learn_words(documents, vocabulary=vocabulary)
+        metadata = metadata_among(y, metadata)
         check_shares_size(counted.counts.shape[0], self.n_topics)
         return self.fit(counted, metadata=metadata)._shares(*self._read(counted.counts, metadata))
 
@@ -249,7 +247,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         """
         columns = self.top_columns(n_words, by=by)
         words = self.vocabulary_[columns]
-        if (empty := ~self._holds_words()).any():
+        if (empty := self.topic_shares_ == 0).any():
             words = words.astype(object)  # an unnamed matrix has numbers for words
             words[empty] = ""
         return pd.DataFrame(words, columns=range(1, words.shape[1] + 1)).rename_axis("topic")
@@ -271,7 +269,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         check_is_fitted(self)
         scores = self.topic_word_
         if one_of("by", by, ["probability", "frex"]) == "frex":
-            scores, live = scores.copy(), self._holds_words()
+            scores, live = scores.copy(), self.topic_shares_ > 0
             scores[live] = evaluation.frex(scores[live], self._word_totals)
         return evaluation.top_columns(scores, n_words)
 
@@ -301,7 +299,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
             raise ValueError(
                 "there is nothing to show: the documents have no word of the vocabulary"
             )
-        sizes = counts.sum(axis=1) @ self._shares(counts, table) * self._holds_words()
+        sizes = counts.sum(axis=1) @ self._shares(counts, table) * (self.topic_shares_ > 0)
         return prepared(self.topic_word_, sizes, self.vocabulary_, **options)
 
     def learn_words(
@@ -368,7 +366,8 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         check_is_fitted(self)
         if type(self).__module__.rpartition(".")[0] != __package__:
             raise TypeError(
-                f"cannot save {type(self).__name__}: a file holds an HMDP, MGTM, HDP or LDA; pickle it instead"
+                f"cannot save {type(self).__name__}: a file holds an HMDP, MGTM, HDP or LDA; "
+                "pickle it instead"
             )
         self._check_params()
         self._reader.updated(self._asked_reader(), self.vocabulary_)  # refuses changed options
@@ -390,34 +389,6 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         }
         write_archive(path, tree | self._plain_fit())
 
-    @classmethod
-    def from_plain(cls, tree: dict[str, Any]) -> Self:
-        """For ``load``: the model of a file's content."""
-        words = np.array(
-            tree["vocabulary"], dtype=object if isinstance(tree["vocabulary"][0], str) else int
-        )
-        params, text = tree["params"], tree["text"]
-        given, contexts = saving.contexts_from(tree.get("contexts", []))
-        model = cls(**params | ({"contexts": given} if "contexts" in tree else {}))
-        model._check_params()
-        model.vocabulary_, model.n_duplicates_ = words, text.pop("n_duplicates")
-        model._word_totals, fixed_words = text.pop("word_totals"), text.pop("fixed_words")
-        model._restore_fit(tree, contexts)
-        check_array("word_totals", model._word_totals, np.zeros(len(words)))
-        model._reader, model.vectorizer = saving.reader_from(text, words, fixed_words)
-        model.n_iter_, model.converged_ = tree["n_iter"], tree["converged"]
-        if tree.get("reading"):
-            model.reading_ = dict(tree["reading"])
-        return model
-
-    def with_vectorizer(self, given: Vectorizer) -> Self:
-        """For ``load``: give the model the code that its file could not hold."""
-        self._reader, self.vectorizer = (
-            saving.with_vectorizer(self._reader, given, self.vocabulary_),
-            given,
-        )
-        return self
-
     def _plain_fit(self) -> dict[str, Any]:
         state = {
             "topic_word": self.topic_word_,
@@ -432,32 +403,24 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
     def _restore_fit(self, tree: dict[str, Any], contexts: dict[str, Context]) -> None:
         state, graph = tree["state"], self._graph(contexts, len(self.vocabulary_))
         phi, shares, pi0 = (state[name] for name in ("topic_word", "topic_shares", "global_prior"))
-        regions = tree.get("regions") or {
-            "clusters": pi0[None],
-            "mixed": pi0[None],
-            "eta": np.ones(1),
-        }
-        clusters, parts, eta = (regions[name] for name in ("clusters", "mixed", "eta"))
-        by_node, alpha = (graph.n_nodes, len(pi0)), state["concentrations"]["alpha1"]
-        shapes = [
-            (len(pi0), len(self.vocabulary_)),
-            len(pi0),
-            len(pi0),
-            by_node,
-            by_node,
-            graph.n_edges,
-            (),
-        ]
-        for array, shape in zip(
-            [phi, shares, pi0, clusters, parts, eta, alpha], shapes, strict=True
-        ):
-            check_array("the fit", np.array(array, float, order="C"), np.zeros(shape))
+        flat = {"clusters": pi0[None], "mixed": pi0[None], "eta": np.ones(1)}
+        clusters, parts, eta = (tree.get("regions", flat)[name] for name in flat)
+        size, alpha = len(pi0), float(state["concentrations"]["alpha1"])
+        for shape, *arrays in [
+            ((size, len(self.vocabulary_)), phi),
+            (size, shares, pi0),
+            ((graph.n_nodes, size), clusters, parts),
+            (graph.n_edges, eta),
+            ((), alpha),
+        ]:
+            for array in arrays:
+                check_array("the fit", np.array(array, float, order="C"), np.zeros(shape))
         parts[-1] *= not contexts  # "none" has no weight beside a context
-        sizes = np.zeros(graph.n_nodes)
-        self._adopt(
-            Fitted(contexts, graph, phi, shares, alpha, pi0, clusters, parts, eta, sizes, one_parent=self._one_parent()),
-            state["concentrations"], dict(state["history"]),
-        )  # fmt: skip
+        sizes, one = np.zeros(graph.n_nodes), self._one_parent()
+        fitted = Fitted(
+            contexts, graph, phi, shares, alpha, pi0, clusters, parts, eta, sizes, one_parent=one
+        )
+        self._adopt(fitted, state["concentrations"], dict(state["history"]))
         self.draws_ = pd.DataFrame(**state["draws"], dtype=float).rename_axis("sweeps")
 
     def __sklearn_clone__(self) -> Self:
@@ -496,17 +459,10 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
 
     def _adopt_text(self, counted: Counted, *, resuming: bool = False) -> None:
         totals = counted.counts.sum(axis=0).astype(float)
-        if not resuming:
-            self.n_duplicates_ = 0
-        else:
+        if resuming:
             totals[: len(self._word_totals)] += self._word_totals
-        if self.n_duplicates_ is not None:
-            self.n_duplicates_ += counted.n_duplicates
+        self.n_duplicates_ = counted.n_duplicates + (self.n_duplicates_ if resuming else 0)
         self.vocabulary_, self._reader, self._word_totals = counted.words, counted.reader, totals
-
-    def _holds_words(self) -> np.ndarray:
-        """For each topic, whether it is not empty."""
-        return evaluation.shares_of(self) > 0
 
     def _read(
         self, documents: Documents, metadata: pd.DataFrame | None
@@ -569,11 +525,8 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
     def _adopt(
         self, fitted: Fitted, concentrations: dict[str, float], history: dict[int, float]
     ) -> None:
-        self.fitted_, self.topic_word_, self.topic_shares_ = (
-            fitted,
-            fitted.topic_word,
-            fitted.topic_shares,
-        )
+        self.fitted_ = fitted
+        self.topic_word_, self.topic_shares_ = fitted.topic_word, fitted.topic_shares
         self.global_prior_, self.n_active_topics_ = fitted.pi0, self._n_active(fitted.topic_shares)
         self.concentrations_ = pd.Series(concentrations, dtype=float)
         self.history_ = pd.Series(history, name="perplexity", dtype=float).rename_axis("sweeps")
@@ -596,9 +549,33 @@ for _name in ("transform", "fit_transform"):
     setattr(TopicModel, _name, _taking_documents(getattr(TopicModel, _name)))
 
 
+def model_from(kind: type[TopicModel], tree: dict[str, Any]) -> TopicModel:
+    """The model whose ``save`` wrote ``tree``."""
+    named, text = isinstance(tree["vocabulary"][0], str), tree["text"]
+    words = np.array(tree["vocabulary"], dtype=object if named else int)
+    given, contexts = saving.contexts_from(tree.get("contexts", []))
+    model = kind(**tree["params"] | ({"contexts": given} if given else {}))
+    model._check_params()
+    model.vocabulary_, model.n_duplicates_ = words, int(text.pop("n_duplicates"))
+    model._word_totals, fixed_words = text.pop("word_totals"), text.pop("fixed_words")
+    model._restore_fit(tree, contexts)
+    check_array("word_totals", model._word_totals, np.zeros(len(words)))
+    model._reader, model.vectorizer = saving.reader_from(text, words, fixed_words)
+    model.n_iter_, model.converged_ = tree["n_iter"], tree["converged"]
+    if tree.get("reading"):
+        model.reading_ = dict(tree["reading"])
+    return model
+
+
+def give_vectorizer(model: TopicModel, given: Vectorizer) -> None:
+    """Give a loaded model the code that its file could not hold."""
+    model._reader = saving.with_vectorizer(model._reader, given, model.vocabulary_)
+    model.vectorizer = given
+
+
 def metadata_among(y: Any, metadata: pd.DataFrame | None) -> pd.DataFrame | None:
-    """The metadata, which may stand where scikit-learn passes labels."""
-    return y if metadata is None and isinstance(y, pd.DataFrame) else metadata
+    """The metadata, which may stand where scikit-learn passes labels. Those are never a dict."""
+    return as_table(y) if metadata is None and isinstance(y, pd.DataFrame | Mapping) else metadata
 
 
 def _named(documents: object, vocabulary: Iterable[str] | None) -> np.ndarray | None:

@@ -73,7 +73,8 @@ class ContextModel(TopicModel):
     def _matching(self, metadata: pd.DataFrame | None, n_documents: int) -> pd.DataFrame:
         if metadata is None and (names := [context.name_ for context in self._contexts_in_use()]):
             raise ValueError(
-                f"the contexts {names} need metadata: a pandas DataFrame, with a row a document"
+                f"the contexts {names} need metadata: a pandas DataFrame, with a row a document. "
+                "Beside labels, as in a pipeline, pass it as metadata="
             )
         return super()._matching(metadata, n_documents)
 

@@ -959,7 +959,6 @@ class HMDP(ContextModel):
             "state": plain_state(self._state),
             "weights": self.context_weights_.to_numpy(),
             "summary": saving.plain_summary(self.summary_),
-            "draws": self.draws_.to_dict("split"),
         }
 
     def _restore_fit(self, tree: dict[str, Any], contexts: dict[str, Context]) -> None:
@@ -969,8 +968,7 @@ class HMDP(ContextModel):
         check_array("weights", tree["weights"], state.priors.zeta)
         self._adopt_fit(state, contexts, tree["seed"])
         self.context_weights_[:] = tree["weights"]
-        self.summary_ = saving.summary_from(tree["summary"], state.graph.n_nodes, state.n_topics)
-        self.draws_ = pd.DataFrame(**tree["draws"], dtype=float).rename_axis("sweeps")
+        self.summary_ = saving.summary_from(tree["summary"], state.graph, state.n_topics)
 
     def _with_contexts(self, kept: np.ndarray) -> Self:
         """A copy whose parameters name the ``kept`` contexts. Its state has yet to follow."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..io.archive import read_archive
 from ..text import Vectorizer
+from .base import give_vectorizer, model_from
 from .hdp import HDP
 from .hmdp import HMDP
 from .lda import LDA
@@ -17,7 +18,7 @@ FIRST_VERSION = 4  # the first that was released
 
 
 def load(path: str | os.PathLike[str], *, vectorizer: Vectorizer | None = None) -> Any:
-    """Read the model that ``save`` wrote. It behaves exactly as before.
+    """Read the model that ``save`` wrote. It has the same topics, weights and shares as before.
 
     A file holds no code. If the model read its texts with a function of yours, pass that as
     ``vectorizer``; it is tried on a sample. Without it the model takes tokens and counts only.
@@ -49,7 +50,9 @@ def load(path: str | os.PathLike[str], *, vectorizer: Vectorizer | None = None) 
         )
     try:
         migrate(tree)
-        model = MODELS[tree["model"]].from_plain(tree)
+        model = model_from(MODELS[tree["model"]], tree)
     except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: {error!r}") from None
-    return model if vectorizer is None else model.with_vectorizer(vectorizer)
+    if vectorizer is not None:
+        give_vectorizer(model, vectorizer)
+    return model

@@ -7,7 +7,8 @@ import numpy as np
 from ..analysis.scores import size_variance
 from ..inference.constants import SMALLEST_SHARE
 from ..inference.graph import ContextGraph
-from ..inference.state import by_group_shares
+from ..inference.plain import plain_state
+from ..inference.state import Priors, State, Statistics, by_group_shares
 from .saving import contexts_from
 
 
@@ -21,53 +22,57 @@ def migrate(tree: dict[str, Any]) -> None:
             context["params"]["n_clusters"] = chosen
     if tree["model"] != "HMDP":
         return
-    old, graph = (
-        tree["state"],
-        ContextGraph([one.graph() for one in contexts_from(tree["contexts"])[1].values()]),
-    )
-    counts = {name: value + old["aside"][name] for name, value in old["main"].items()}
-    counts["words"][:, old["closed"]] = 0
-    by_edge, tables = (
-        counts["tables"].sum(axis=1, dtype=float),
-        graph.sum_by_parent @ counts["tables"],
-    )
-    by_context, sizes = np.bincount(graph.edge_context, by_edge), counts["group_sizes"]
-    eta, alpha0, weights = by_edge + old["delta"][graph.edge_context], old["strength"], old["zeta"]
-    if old["held_out"]:  # α₀ was in documents, and a context's neighbours had one share of η
-        alpha0 = alpha0 * np.maximum(by_context, 1e-9) / max(sizes[-1], 1)
-        sides, lent = 2 * graph.edge_group + graph.borrowed, old["borrowing"][graph.edge_context]
-        eta *= np.where(graph.borrowed, lent, 1 - lent) / np.bincount(sides, eta)[sides]
-    eta = by_group_shares(graph, eta)
-    if old["held_out"]:
-        mass = tables.sum(axis=1, dtype=float) * ~np.isin(np.arange(graph.n_nodes), graph.roots)
-        supplied = (
-            (mass / (mass + alpha0[graph.node_context]))[graph.edge_parent]
-            * eta
-            * sizes[graph.edge_group]
-        )
-        weights = (weights * np.bincount(graph.edge_context, supplied) / sizes[-1])[:-1]
-        weights = np.append(weights, max(1 - weights.sum(), 0))
-    zeta_prior = 1 + old["belief"]
-    zeta_prior[-1] = old["held_out"] or not graph.n_contexts
-    tree["weights"], tree["state"] = weights, {
-        "priors": {name: old[name] for name in ("alpha", "beta", "gamma", "zeta", "delta")}
-        | {"pi0": np.maximum(old["pi0"], SMALLEST_SHARE), "zeta_prior": zeta_prior, "alpha0": alpha0, "eta": eta},
-        "statistics": {
-            "words": counts["words"], "tables": np.maximum(tables, 0), "edge_tables": np.maximum(by_edge, 0),
-            "context_tables": old["zeta"] * by_edge.sum(), "group_sizes": sizes, "score": np.zeros(2),
-        },
-        "own_words": None, "size_variance": None, "history": old["history"],
-        "sweeps": tree["n_iter"], "converged": tree["converged"],
-    }  # fmt: skip
-    tree["draws"] = {"data": [], "index": [], "columns": []}
+    old, contexts = tree["state"], contexts_from(tree["contexts"])[1]
+    graph = ContextGraph([context.graph() for context in contexts.values()])
+    counts = _statistics(old, graph)
+    priors = _priors(old, counts, graph)
+    state = State(graph, priors, counts, history=dict(old["history"]))
+    state.sweeps, state.converged = tree["n_iter"], tree["converged"]
+    tree["state"] = plain_state(state)
+    tree["weights"] = _weights(state) if old["held_out"] else priors.zeta
     if (sums := tree["summary"]) is not None:
         del sums["brevity"]
-        words = np.maximum(counts["words"][:, : len(old["pi0"])], 0, dtype=float)
-        tree["summary"] = {
-            "calibration": _calibration(words, sizes[-1], old["alpha"]),
-            "sums": sums,
-            "explained": None,
-        }
+        words = np.maximum(counts.words[:, : state.n_topics], 0, dtype=float)
+        calibration = _calibration(words, counts.group_sizes[-1], priors.alpha)
+        tree["summary"] = {"calibration": calibration, "sums": sums, "explained": None}
+
+
+def _statistics(old: dict[str, Any], graph: ContextGraph) -> Statistics:
+    """Version 4 kept some documents' counts aside, and had a row of tables for each edge."""
+    words, tables, sizes = (
+        old["main"][name] + old["aside"][name] for name in ("words", "tables", "group_sizes")
+    )
+    words[:, old["closed"]] = 0
+    by_edge = np.maximum(tables.sum(axis=1, dtype=float), 0)
+    by_cluster = np.maximum(graph.sum_by_parent @ tables, 0)
+    return Statistics(words, by_cluster, by_edge, old["zeta"] * by_edge.sum(), sizes, np.zeros(2))
+
+
+def _priors(old: dict[str, Any], counts: Statistics, graph: ContextGraph) -> Priors:
+    eta, alpha0 = counts.edge_tables + old["delta"][graph.edge_context], old["strength"]
+    if old["held_out"]:  # α₀ was in documents, and a context's neighbours had one share of η
+        by_context = np.bincount(graph.edge_context, counts.edge_tables)
+        alpha0 = alpha0 * np.maximum(by_context, 1e-9) / max(counts.group_sizes[-1], 1)
+        sides, lent = 2 * graph.edge_group + graph.borrowed, old["borrowing"][graph.edge_context]
+        eta *= np.where(graph.borrowed, lent, 1 - lent) / np.bincount(sides, eta)[sides]
+    return Priors(
+        pi0=np.maximum(old["pi0"], SMALLEST_SHARE),
+        zeta_prior=np.append(1 + old["belief"][:-1], old["held_out"] or not graph.n_contexts),
+        alpha0=alpha0,
+        eta=by_group_shares(graph, eta),
+        **{name: old[name] for name in ("alpha", "beta", "gamma", "zeta", "delta")},
+    )
+
+
+def _weights(state: State) -> np.ndarray:
+    """Version 4 also credited a cluster with a document's own tables."""
+    graph, priors, sizes = state.graph, state.priors, state.statistics.group_sizes
+    tables = state.statistics.tables.sum(axis=1, dtype=float)
+    tables[graph.roots] = 0
+    trust = tables / (tables + priors.alpha0[graph.node_context])
+    supplied = priors.edge_weights(graph) * trust[graph.edge_parent] * sizes[graph.edge_group]
+    weights = np.bincount(graph.edge_context, supplied)[:-1] / sizes[-1]
+    return np.append(weights, max(1 - weights.sum(), 0))
 
 
 def _calibration(words: np.ndarray, n_documents: float, alpha: float) -> dict[str, np.ndarray]:

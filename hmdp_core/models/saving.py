@@ -16,6 +16,7 @@ from ..analysis.scores import Calibration
 from ..analysis.summary import Summary
 from ..analysis.sums import Sums
 from ..contexts import Context
+from ..inference.graph import ContextGraph
 from ..inference.plain import check_array
 from ..text import Reader, Vectorizer, vectorizers
 from ..text.languages import language_name, stems_of
@@ -113,19 +114,16 @@ def plain_summary(summary: Summary | None) -> dict[str, Any] | None:
     return summary and {name: part and part._asdict() for name, part in summary._asdict().items()}
 
 
-def summary_from(plain: dict[str, Any] | None, n_nodes: int, n_topics: int) -> Summary | None:
-    """Undo ``plain_summary``, and check the shapes."""
+def summary_from(plain: dict[str, Any] | None, graph: ContextGraph, size: int) -> Summary | None:
+    """Undo ``plain_summary`` for ``size`` topics, and check the shapes."""
     if plain is None:
         return None
     calibration, sums = Calibration(**plain["calibration"]), Sums(**plain["sums"])
-    shapes = [
-        (n_topics, n_topics),
-        n_topics,
-        n_topics,
-        n_nodes,
-        n_nodes,
-        *[(n_nodes, n_topics)] * 2,
-    ]
-    for array, shape in zip([*calibration, *sums], shapes, strict=True):
-        check_array("the summary", array, np.zeros(shape, array.dtype), -np.inf)
-    return Summary(calibration, sums, plain["explained"] and Explained(**plain["explained"]))
+    explained = plain["explained"] and Explained(**plain["explained"])
+    shapes = [(size, size), size, size, *[graph.n_nodes] * 2, *[(graph.n_nodes, size)] * 2]
+    if explained:
+        n_subsets, n_batches = explained.gains.shape
+        shapes += [(n_subsets, graph.n_contexts), (n_subsets, n_batches), n_batches]
+    for array, shape in zip([*calibration, *sums, *(explained or ())], shapes, strict=True):
+        check_array("the summary", np.array(array, float, order="C"), np.zeros(shape), -np.inf)
+    return Summary(calibration, sums, explained)

@@ -68,25 +68,15 @@ class Checkpoint:
     def restore(self, folds: Folds) -> None:
         """Move ``folds`` on to the last round that was written."""
         if saved := self._saved.pop("folds", None):
-            folds.state, folds.rounds = (
-                state_from(saved["state"], folds.state.graph),
-                saved["rounds"],
-            )
+            folds.state = state_from(saved["state"], folds.state.graph)
+            folds.rounds = saved["rounds"]
             folds.by_fold = [Statistics(**one) for one in saved["by_fold"]]
 
     def keep(self, folds: Folds) -> None:
         """Write the round, unless the last write was a moment ago."""
         if time.monotonic() >= self._due:
-            by_fold = [vars(one) for one in folds.by_fold]
-            self._write(
-                {
-                    "folds": {
-                        "state": plain_state(folds.state),
-                        "by_fold": by_fold,
-                        "rounds": folds.rounds,
-                    }
-                }
-            )
+            state, by_fold = plain_state(folds.state), [vars(one) for one in folds.by_fold]
+            self._write({"folds": {"state": state, "by_fold": by_fold, "rounds": folds.rounds}})
 
     def result(self, graph: ContextGraph) -> State | None:
         """The state of a fit that had ended."""

@@ -47,7 +47,7 @@ def corpus_of(pieces: Iterable[Rows]) -> Corpus:
 
 
 def assign_folds(rows: Rows, seed: int) -> list[Rows]:
-    """Each fold's rows, shuffled. Those without words, and reposts within the piece, are in none."""
+    """Each fold's rows, shuffled. Empty ones, and reposts within the piece, are in none."""
     fold = np.random.default_rng([seed, *rows.place, 1]).integers(N_FOLDS, size=len(rows.nodes))
     counts = corpus_of([rows]).counts
     fold[(np.diff(counts.indptr) == 0) | (originals(counts) != np.arange(len(fold)))] = -1

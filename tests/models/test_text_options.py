@@ -1,5 +1,4 @@
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -188,20 +187,6 @@ def test_a_changed_stemmer_is_noticed_and_known_words_keep_their_stems(tmp_path)
     write_archive(tmp_path / "m", tree)
     with pytest.warns(UserWarning, match="stemmer for english has changed"):
         assert bags(load(tmp_path / "m"), ["studies study"]) == [{"study": 2}]
-
-
-@pytest.mark.parametrize("name", ["format1", "format2_hmdp", "format2_lda"])
-def test_an_older_file_keeps_its_rules_for_words(tmp_path, name):
-    tree = read_archive(Path(__file__).with_name(f"{name}.hmdp"))
-    tree["vocabulary"][:3] = ["北京大学", "i\u0307zmir", "ver"]
-    write_archive(tmp_path / "m", tree)
-    for _ in range(2):
-        model = load(tmp_path / "m")
-        assert bags(model, ["北京大学 İzmir Ver\xadein"]) == [
-            dict.fromkeys(tree["vocabulary"][:3], 1)
-        ]
-        assert model.n_duplicates_ is None and model.top_words(3, by="frex").shape[1] == 3
-        model.save(tmp_path / "m")
 
 
 def test_foreign_files_are_refused(tmp_path):
