@@ -44,7 +44,8 @@ def fails(*words):
 
 
 def fit_words(file, out="out"):
-    return ["fit", file, "--text", "body", "--topics", 2, "--max-iter", 24, "--out", out]
+    """Just enough sweeps for the sampler to run."""
+    return ["fit", file, "--text", "body", "--topics", 2, "--max-iter", 60, "--out", out]
 
 
 def table(name, folder="out"):

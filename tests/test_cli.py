@@ -36,6 +36,8 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     np.testing.assert_allclose(shares, model.transform(news["text"], news), atol=1e-6)
     weights = pd.read_csv(out / "context_weights.csv", index_col="context")["weight"]
     assert weights.sum() == pytest.approx(1, abs=1e-5) and weights.idxmax() == "outlet"
+    importance = pd.read_csv(out / "importance.csv", index_col="context")
+    assert importance["share"].idxmax() == "outlet" and importance["share_lower"].min() > 0
     assert "ebola" in set(pd.read_csv(out / "topics.csv")["word"])
     assert "ebola" in (out / "report.html").read_text("utf-8")
 

@@ -2,6 +2,7 @@
 
 import json
 from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -40,7 +41,11 @@ def with_an_empty_topic(model):
     model = deepcopy(model)
     model.topic_word_ = np.insert(model.topic_word_, 1, 1 / 200, axis=0)
     model.topic_shares_ = np.insert(model.topic_shares_, 1, 0)
-    model.global_prior_ = np.insert(model.global_prior_, 1, 0)
+    wider = {
+        name: np.insert(getattr(model.fitted_, name), 1, 0, axis=-1)
+        for name in ("topic_shares", "pi0", "clusters", "parts")
+    }
+    model.fitted_ = replace(model.fitted_, topic_word=model.topic_word_, **wider)
     return model
 
 

@@ -52,6 +52,16 @@ def named_apart(contexts: list[Context]) -> list[Context]:
     return contexts
 
 
+def give_own_words(contexts: list[Context], columns: list[str]) -> None:
+    """``--own-words``: to every context that reads one of the columns."""
+    for column in columns:
+        if column not in (known := columns_of(contexts)):
+            hint = suggest(column, known) if known else f"add one, such as --category {column}"
+            raise ValueError(f"--own-words: no context has the column {column!r}; {hint}")
+    for context in contexts:
+        context.own_words = any(column in columns for column in columns_of([context]))
+
+
 def _items(text: str) -> list[str]:
     """A list with commas, in which an item with a comma has quotes."""
     return [

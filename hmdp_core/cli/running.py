@@ -17,9 +17,9 @@ from ..io.atomic import check_folder
 from ..io.cells.dates import zone_named
 from ..models import HMDP, load
 from ..report import RESULTS, TABLES, Source
-from ..text import NoWordsError, stop_words_of
+from ..text import NoWordsError, Reader, stop_words_of
 from . import output
-from .contexts import Links, contexts_from, links_from, named_apart, network_from
+from .contexts import Links, contexts_from, give_own_words, links_from, named_apart, network_from
 from .sources import Reading, from_folder, from_table, stop_words_in
 from .streaming import Parts, parts_of
 from .topics import Apply, Demo, Fit
@@ -34,12 +34,18 @@ def fit(options: Fit) -> None:
     contexts, links = contexts_from(options), [*map(links_from, options.network)]
     _check_out(options, RESULTS, options.file, options.stop_words, *(one.parents for one in links))
     model, parts = _model(options), parts_of(options, reading)
+    if parts and options.own_words:
+        raise ValueError(
+            f"--own-words needs all documents in memory, and {options.file} would be streamed; "
+            "leave the option out, or fit a sample in one file and use hmdp apply for the rest"
+        )
     if options.file.is_dir() and not parts:
         source, contexts = _read_folder(options, reading, options.timezone)
     else:
         source, contexts = _read_table(options.file, reading, parts, contexts, links)
     if options.timezone and not any(isinstance(context, Cycle) for context in contexts):
         source.notes.append("--timezone sets the clock of cycles, and there is none.")
+    give_own_words(contexts, options.own_words)
     model.set_params(contexts=named_apart(contexts))
     with _explaining_no_words(options):
         if parts:
@@ -133,14 +139,10 @@ def _model(options: Fit) -> Any:
     if options.stop_words is not None:
         usual = stop_words_of(options.language or "english") if stop_words else ()
         stop_words = sorted(stop_words_in(options.stop_words, options.encoding).union(usual))
-    same = {
-        name: getattr(options, name)
-        for name in ("language", "stem", "phrases", "min_df", "max_iter")
-    }
-    model = HMDP(options.topics, stop_words=stop_words, random_state=options.seed, **same)
-    model._check_params()
-    model._asked_reader()
-    return model
+    words = {name: getattr(options, name) for name in ("language", "stem", "phrases")}
+    Reader.of(stop_words=stop_words, vectorizer=None, **words)
+    limits: Any = {"min_df": options.min_df, "max_iter": options.max_iter}
+    return HMDP(options.topics, stop_words=stop_words, random_state=options.seed, **words, **limits)
 
 
 def _fit_whole(model: Any, source: Source) -> sparse.csr_array:

@@ -35,7 +35,9 @@ Input = Annotated[
     ),
 ]
 Out = Annotated[Path, _option(None, "DIR", "The folder for the results.")]
-Topics = Annotated[int, typer.Option(min=1, max=4096, help="The most topics; alike ones merge.")]
+Topics = Annotated[
+    int, typer.Option(min=1, max=4096, help="The most topics; spare ones stay empty.")
+]
 Id = Annotated[str | None, _option(None, "COL", "A column to copy into doc_topics.csv.")]
 Title = Annotated[str | None, typer.Option(help="The report's heading.")]
 DayFirst = Annotated[bool, _flag(READING, "--day-first", "01/02/2020 is 1 February.")]
@@ -78,9 +80,15 @@ class Fit:
             "or a column that lists each row's parents with ';'.",
         ),
     ]
+    own_words: Annotated[
+        list[str],
+        _context("COL", "Give this column's contexts words of their own, such as a style."),
+    ]
     topics: Topics = 50
     seed: Seed = 0
-    max_iter: Annotated[int, typer.Option(min=1, help="The most sweeps of the fit.")] = 2000
+    max_iter: Annotated[
+        int, typer.Option(min=1, help="The most sweeps; a fit needs about 200.")
+    ] = 2000
     title: Title = None
     overwrite: Overwrite = False
     language: Annotated[

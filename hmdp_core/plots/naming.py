@@ -11,8 +11,7 @@ from ..checks import whole_number
 def chosen_topics(topics: Iterable[int] | None, sizes: np.ndarray, default: int) -> list[int]:
     """The topics that were asked for, checked, or else the ``default`` largest."""
     if topics is None:
-        in_use = int((sizes >= 1e-9 * sizes.sum()).sum())
-        topics = np.argsort(-sizes, kind="stable")[: min(default, in_use)].tolist()
+        topics = np.argsort(-sizes, kind="stable")[: min(default, np.count_nonzero(sizes))].tolist()
     elif not isinstance(topics, Iterable):
         raise TypeError(f"topics must be a list of topics' numbers, not {topics!r}")
     chosen = [whole_number("a topic", topic, 0, len(sizes) - 1) for topic in topics]

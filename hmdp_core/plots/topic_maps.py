@@ -91,7 +91,7 @@ def topic_atlas(
     """
     located = Located(model, metadata, name)
     shares, titles = located.topic_shares(), topic_titles(model, n_words)
-    topics = chosen_topics(topics, located.sizes @ shares, 6)
+    topics = chosen_topics(topics, located.sizes @ shares * (model.topic_shares_ > 0), 6)
     n_columns = min(whole_number("n_columns", n_columns, 1), len(topics))
     view, n_rows = View(located), -(-len(topics) // n_columns)
     size = 4 * n_columns, (0.45 + 3.2 * view.aspect) * n_rows

@@ -20,15 +20,14 @@ def summary(results: Results) -> str:
     known = " in their known words" * bool(results.applied)
     return (
         f"{counted(results.size, 'document')}: {results.n_empty:,} empty (no word of "
-        f"the vocabulary), {counted(results.n_duplicates, 'duplicate')}{known}. All were kept."
+        f"the vocabulary), {counted(results.n_duplicates, 'duplicate')}{known}."
     )
 
 
 def cautions(results: Results) -> list[str]:
     """What a reader should know before trusting the results."""
     model, found = results.model, list(results.source.notes)
-    size = results.size
-    if results.n_empty > size / 2:
+    if results.n_empty > results.size / 2:
         found.append("Most documents are empty. Is this the right column, in the right language?")
     documents = results.source.documents
     if documents.dtype != object and len(lost := documents[documents.isin(_CELL_ERRORS)]):
@@ -36,13 +35,8 @@ def cautions(results: Results) -> list[str]:
             f"A spreadsheet's error stands in place of {counted(len(lost), 'text')}, such as "
             f"{lost.iloc[0]} in {results.source.unit or 'row'} {lost.index[0]}."
         )
-    if results.n_duplicates > size / 5:
-        found.append("Duplicates count as documents of their own, so the intervals are too narrow.")
-    if not results.applied and size - results.n_empty < model.n_topics:
-        found.append("There are fewer documents than topics, so the topics mean little.")
     if not results.applied and not model.converged_:
-        unsettled = f"The fit had not settled after {counted(model.n_iter_, 'sweep')}."
-        found.append(results.ending or unsettled)
+        found.append(f"--max-iter cut the fit short, after {counted(model.n_iter_, 'sweep')}.")
     for name, context in results.contexts.items():
         if results.applied and (beyond := _beyond_training(context, results.source.metadata)):
             found.append(f"{name}: {beyond}")

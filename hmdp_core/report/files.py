@@ -12,7 +12,8 @@ from .page import render
 from .results import Results
 
 # The page comes last, so a folder that has it is whole.
-TABLES = ("topics.csv", "doc_topics.csv", "context_weights.csv", "prevalence.csv", "report.html")
+_NAMES = "topics doc_topics importance context_weights prevalence own_words".split()
+TABLES = (*(f"{name}.csv" for name in _NAMES), "report.html")
 RESULTS = ("model.hmdp", *TABLES)
 _BOUNDED = ["share", "lower", "upper"]
 
@@ -41,6 +42,8 @@ def write_others(draft: Path, results: Results, page: str) -> None:
     if not results.applied:
         results.model.save(draft / "model.hmdp")
     write_csv(draft / "topics.csv", _topic_words(results))
+    write_csv(draft / "importance.csv", results.importance.reset_index())
+    write_csv(draft / "own_words.csv", _own_words(results))
     write_csv(draft / "context_weights.csv", results.weights.reset_index())
     _write_prevalence(draft / "prevalence.csv", results)
     with replacing(draft / "report.html") as file:
@@ -59,6 +62,17 @@ def _topic_words(results: Results) -> pd.DataFrame:
             "probability": results.model.topic_word_[topics, columns.ravel()],
         }
     )
+
+
+def _own_words(results: Results) -> pd.DataFrame:
+    rows = [
+        (name, cluster, share, rank, word)
+        for name, table in results.own_words.items()
+        for cluster, share, *words in table.itertuples(name=None)
+        for rank, word in enumerate(words, 1)
+        if word != ""
+    ]
+    return pd.DataFrame(rows, columns=["context", "cluster", "share", "rank", "word"])
 
 
 def append_documents(file: BinaryIO, results: Results, first: int) -> None:

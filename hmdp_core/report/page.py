@@ -12,9 +12,10 @@ from .. import __version__
 from . import charts, facts
 from .results import Results
 from .typical import typical_documents
-from .wording import counted, listed, shortened
+from .wording import counted, listed, percent, shortened
 
 MOST_TOPICS = 200
+MOST_OWN_WORDS = 30  # clusters of one context
 MOST_POINTS = 500_000  # in all charts, at six bytes each
 _WORDS_SHOWN = 12
 
@@ -30,7 +31,7 @@ def _templates() -> Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     templates.filters |= {"counted": counted, "listed": listed, "short": shortened}
-    templates.filters["percent"] = "{:.1%}".format
+    templates.filters["percent"] = percent
     return templates
 
 
@@ -60,6 +61,7 @@ def render(results: Results, title: str) -> str:
         cautions=facts.cautions(results),
         steps=facts.text_steps(results),
         contexts=_contexts(results),
+        own_words=_own_words(results),
         topics=_topics(results, topics),
         n_charted=len(charted),
         charts=drawn,
@@ -72,6 +74,7 @@ def render(results: Results, title: str) -> str:
 
 
 def _contexts(results: Results) -> list[dict[str, Any]]:
+    importance: dict[Any, Any] = results.importance.to_dict("index")
     return [
         {
             "name": name,
@@ -79,7 +82,16 @@ def _contexts(results: Results) -> list[dict[str, Any]]:
             "weight": results.weights.get(name),
             "missing": facts.n_missing(results, name),
         }
+        | importance.get(name, {})
         for name, context in results.contexts.items()
+    ]
+
+
+def _own_words(results: Results) -> list[tuple[str, int, list[Any]]]:
+    """Each context's name, its number of clusters, and the rows of those with most own words."""
+    return [
+        (name, len(table), [*table.nlargest(MOST_OWN_WORDS, "share").itertuples(name=None)])
+        for name, table in results.own_words.items()
     ]
 
 

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..analysis.sums import informative
 from ..models import HMDP
 from ..text.counts import count_duplicates
 
 N_WORDS = 20
+_MEASURES = [one + end for one in ("share", "alone", "unique") for end in ("", "_lower", "_upper")]
 
 
 @dataclass
@@ -46,7 +48,6 @@ class Results:
     counts: sparse.csr_array
     applied: str | None = None  # the model's file, unless it was fitted to these documents
     command: str = ""
-    ending: str = ""  # why a fit that has not converged ended, unless max_iter ended it
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -54,7 +55,7 @@ class Results:
 
     @cached_property
     def topics(self) -> np.ndarray:
-        """The topics that merging did not leave empty."""
+        """The topics in use."""
         return np.flatnonzero(self.model.topic_shares_ > 0)
 
     @cached_property
@@ -83,9 +84,14 @@ class Results:
         return int(count_duplicates(self.counts) if self.applied else self.model.n_duplicates_)
 
     @cached_property
+    def distinct(self) -> np.ndarray:
+        """The documents that count in a mean, as in ``prevalence``: with words, and no reposts."""
+        return informative(self.counts, np.zeros((self.counts.shape[0], 1), int))[:, 0]
+
+    @cached_property
     def overall(self) -> np.ndarray:
-        """Each topic's mean share in the documents that have words, if any have."""
-        weights = self.has_words if self.has_words.any() else ~self.has_words
+        """Each topic's mean share in the distinct documents, if there are any."""
+        weights = self.distinct if self.distinct.any() else ~self.distinct
         return np.asarray(weights.astype(float) @ self.shares / weights.sum())
 
     @cached_property
@@ -101,6 +107,19 @@ class Results:
         """Only an HMDP weighs its contexts."""
         none = pd.Series([], pd.Index([], name="context"), float, "weight")
         return getattr(self.model, "context_weights_", none)
+
+    @cached_property
+    def importance(self) -> pd.DataFrame:
+        """It has no rows if there is no context to weigh, or no word to go by."""
+        if len(self.weights) < 2 or not self.has_words.any():
+            return pd.DataFrame([], pd.Index([], name="context"), _MEASURES)
+        described = (self.counts, self.source.metadata) if self.applied else ()
+        return pd.DataFrame(self.model.importance(*described)[_MEASURES])
+
+    @cached_property
+    def own_words(self) -> dict[str, pd.DataFrame]:
+        names = (name for name, context in self.contexts.items() if context.own_words)
+        return {name: self.model.own_words(name, N_WORDS) for name in names if len(self.weights)}
 
     @cached_property
     def prevalence(self) -> dict[str, pd.DataFrame]:

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,8 +10,9 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
-from ..analysis.summary import Summary, scored_sample, sums_of
-from ..analysis.sums import joined_sums
+from ..analysis.prevalence import prevalence
+from ..analysis.summary import scored_sample, sums_of
+from ..analysis.sums import Sums, joined_sums
 from ..inference.graph import Corpus
 from ..io.atomic import replacing, replacing_together
 from ..models import HMDP
@@ -56,6 +56,11 @@ def write_streamed(
                 deque(counts, maxlen=0)
         results = totals.results(outline, applied, command)
         results.n_duplicates = n_duplicates
+        if n_duplicates > results.size / 5:
+            results.source.notes.append(
+                "A stream finds reposts only within each piece that it reads. If the duplicates "
+                "are reposts, remove them, or the intervals may be too narrow."
+            )
         write_others(draft, results, render(results, title))
     return results
 
@@ -66,9 +71,11 @@ class _Totals:
     def __init__(self, model: Any) -> None:
         self.model, self.rng = model, np.random.default_rng(0)
         self.size = self.n_empty = self.n_tokens = 0
-        self.shares = np.zeros((2, len(model.topic_word_)))  # without words, and with
-        self.scores = model._scores() if isinstance(model, HMDP) and model.contexts_ else None
+        self.shares = np.zeros((2, len(model.topic_word_)))  # of all documents, and the distinct
+        summary = getattr(model, "summary_", None)
+        self.calibration: Any = summary and summary.calibration
         self.sums: list[Sums] = []
+        self.waiting: list[Corpus] = []
         self.sample: list[Source] = []
         self.lots = np.empty(0)
 
@@ -81,13 +88,21 @@ class _Totals:
             self.size += piece.size
             self.n_empty += piece.n_empty
             self.n_tokens += piece.n_tokens
-            self.shares += np.array([~piece.has_words, piece.has_words], float) @ piece.shares
-            if self.scores is not None:
-                nodes = nodes_of(model._forest, model.contexts_, source.metadata)[:, :-1]
-                sums = sum_by_group(self.scores, piece.counts, nodes, model._forest.n_nodes)
-                self.sums = [joined_sums([*self.sums, sums])]
+            self.shares += np.array([np.ones(piece.size), piece.distinct]) @ piece.shares
+            if isinstance(model, HMDP) and model.contexts_:
+                self._add_scores(Corpus(piece.counts, model.fitted_.nodes(source.metadata)))
             self._draw_from(source)
             yield piece.counts
+
+    def _add_scores(self, corpus: Corpus) -> None:
+        """A model without a summary takes its calibration from the first piece that has words."""
+        fitted, n_jobs = self.model.fitted_, self.model.n_jobs
+        self.waiting.append(corpus)
+        if not self.calibration and corpus.counts.nnz:
+            self.calibration = scored_sample(fitted, corpus, n_jobs).calibration
+        while self.calibration and self.waiting:
+            sums = sums_of(fitted, self.calibration, self.waiting.pop(), n_jobs)
+            self.sums = [joined_sums([*self.sums, sums])]
 
     def _draw_from(self, source: Source) -> None:
         both = [*self.sample, source]
@@ -105,9 +120,10 @@ class _Totals:
             raise ValueError(f"{outline.name} has no rows")
         model, source = self.model, replace(self.sample[0], name=outline.name, notes=outline.notes)
         if len(self.lots) < self.size:
+            also = ", the importance" * bool(applied and self.sums)
             source.notes.append(
-                "The examples, and the counts in any notes below, are from a random sample of "
-                f"{counted(len(self.lots), 'document')}. The tables and charts are of all."
+                f"The examples{also} and the counts in any notes below are from a random sample "
+                f"of {counted(len(self.lots), 'document')}. All else is of all documents."
             )
         results = Results(model, source, model.count_words(source.documents), applied, command)
         results.size, results.n_empty, results.n_tokens = self.size, self.n_empty, self.n_tokens
@@ -115,16 +131,11 @@ class _Totals:
         results.overall = shares / shares.sum()
         n_texts = self.size * (source.documents.dtype != object and not applied)
         results.min_df = model.min_df or usual_min_df(n_texts)
-        if not applied and (passes := passes_if_cut_short(model.n_iter_, self.n_tokens)):
-            results.ending = (
-                f"The fit began on a sample and ended after {passes} passes over all documents. "
-                "That is the limit for a corpus of this size, and a larger --max-iter adds none. "
-                "To see which topics are stable, compare a fit with another --seed."
+        results.prevalence = {
+            name: results.of_used_topics(
+                prevalence(model.fitted_, self.calibration, sums, name, 0.95)
             )
-        results.prevalence = {}
-        if self.sums:
-            exact = copy(model)
-            exact._summary = self.sums[0]._asdict()
-            for name in model.contexts_:
-                results.prevalence[name] = results.of_used_topics(exact.prevalence(name))
+            for sums in self.sums
+            for name in model.contexts_
+        }
         return results

@@ -10,6 +10,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else noun + 's'}"
 
 
+def percent(share: float) -> str:
+    """A small share gets a further digit, as in the charts.
+
+    >>> percent(0.25), percent(0.0004), percent(0)
+    ('25.0%', '0.04%', '0%')
+    """
+    return f"{share:.{1 + (share < 0.01)}%}" if share >= 5e-5 else "0%"
+
+
 def listed(items: list[str]) -> str:
     """Items as a sentence lists them.
 

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 from commands import fails, fit_words, posts, sizes, sport_topic, succeeds, table
 
-from hmdp_core import LDA, report
+from hmdp_core import HMDP, LDA, Category, report
 
 FIT = [*fit_words("posts.csv"), *"--timeline time --cycle time:week --category desk".split()]
 APPLY = ["apply", "out/model.hmdp", "new.csv", "--out", "new"]
@@ -17,8 +17,31 @@ def test_the_same_rows_get_the_same_results():
     succeeds(*APPLY, "--text", "body")
     assert sorted(os.listdir("new")) == sorted(report.TABLES)
     # A fit's prevalence comes from the model's summary, which is rounded.
-    for name, error in {"doc_topics": 0, "topics": 0, "prevalence": 0.01}.items():
+    for name, error in {
+        "doc_topics": 0,
+        "topics": 0,
+        "importance": 1e-6,
+        "prevalence": 0.01,
+    }.items():
         pd.testing.assert_frame_equal(table(name), table(name, "new"), atol=error)
+
+
+def test_importance_is_that_in_the_new_documents():
+    succeeds(*fit_words("posts.csv"), "--category", "desk")
+    posts(600).assign(desk=["NA", "EU"] * 300).to_csv("new.csv", index=False)
+    succeeds(*APPLY)
+    assert table("importance")["share"].item() > 0.9
+    assert table("importance", "new")["share"].item() < 0.02
+
+
+def test_a_model_without_a_summary_streams_even_if_a_part_has_no_words():
+    data = posts()
+    HMDP(2, [Category("desk")], random_state=0).partial_fit(data["body"], data).save("m.hmdp")
+    Path("parts").mkdir()
+    data[:7].assign(body="zebra").to_csv("parts/a.csv", index=False)
+    data.to_csv("parts/b.csv", index=False)
+    succeeds("apply", "m.hmdp", "parts", "--text", "body", "--out", "out")
+    assert sizes("desk") == {"EU": 80, "NA": 47} and table("importance")["share"].item() > 0.9
 
 
 def test_what_the_fit_never_saw_is_kept_and_told():

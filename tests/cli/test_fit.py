@@ -25,7 +25,7 @@ def test_the_command_gives_what_python_gives():
         ordinal,
         Place("lat", "lon"),
     ]
-    model = HMDP(2, contexts, max_iter=24, random_state=0)
+    model = HMDP(2, contexts, max_iter=60, random_state=0)
     shares, written = model.fit_transform(data["body"], data), table("doc_topics")
     assert sorted(os.listdir("out")) == sorted(report.RESULTS)
     assert list(written) == ["document", "key", "topic_0", "topic_1"]
@@ -33,6 +33,10 @@ def test_the_command_gives_what_python_gives():
     np.testing.assert_allclose(written.iloc[:, 2:], shares, atol=1e-6)
     np.testing.assert_allclose(
         table("context_weights")["weight"], model.context_weights_, atol=1e-6
+    )
+    importance = table("importance").set_index("context")
+    pd.testing.assert_frame_equal(
+        importance, model.importance(), check_like=True, check_dtype=False, atol=1e-6
     )
     desks = table("prevalence").query("context == 'desk'")
     bounded = ["share", "lower", "upper"]
@@ -77,6 +81,9 @@ def test_every_format_gives_the_same_tables(save):
         ("--ordinal rank --levels rank=low,top", "row 42, column 'rank': 'high' is not among"),
         ("--levels rank=low,high", "for a column given to --ordinal"),
         ("--category desk --category desk", "given twice"),
+        ("--category desk --own-words dsek", "has the column 'dsek'; did you mean 'desk'?"),
+        ("--own-words desk", "has the column 'desk'; add one, such as --category desk"),
+        ("--category desk --own-words desk --stream", "posts.csv would be streamed"),
         ("--network desk", "--network takes COLUMN:FILE"),
         ("--network desk:links.csv", "links.csv does not exist"),
         ("--day-first --month-first", "not both"),
@@ -89,15 +96,65 @@ def test_every_format_gives_the_same_tables(save):
     ],
 )  # fmt: skip
 def test_bad_input_is_named_before_the_fit(options, message, monkeypatch):
-    monkeypatch.setattr("hmdp_core.models.hmdp.Trainer", None)
+    monkeypatch.setattr("hmdp_core.models.hmdp.Fit", None)
     assert message in fails(*FIT, *options.split())
     assert os.listdir() == ["posts.csv"]
 
 
 def test_too_many_levels_for_the_results_are_refused_before_the_fit(monkeypatch):
-    monkeypatch.setattr("hmdp_core.models.hmdp.Trainer", None)
-    monkeypatch.setattr("hmdp_core.models.findings.LONGEST_PREVALENCE", 5)
+    monkeypatch.setattr("hmdp_core.models.hmdp.Fit", None)
+    monkeypatch.setattr("hmdp_core.analysis.prevalence.LONGEST_PREVALENCE", 5)
     assert "fewer topics" in fails(*FIT, "--category", "desk")
+
+
+def test_without_contexts_their_tables_are_empty():
+    succeeds(*FIT)
+    assert table("importance").empty and table("own_words").empty
+    assert list(table("importance"))[:4] == ["context", "share", "share_lower", "share_upper"]
+    assert 'id="contexts"' not in Path("out/report.html").read_text("utf-8")
+
+
+def test_only_a_fit_that_was_cut_short_says_so():
+    assert "cut the fit short, after 8 sweeps" in succeeds(*FIT, *CONTEXTS[4:6], "--max-iter", 8)
+    posts(1200).to_csv("posts.csv", index=False)
+    said = succeeds("fit", "posts.csv", "--text", "body", *CONTEXTS[4:6], "--out", "long")
+    assert "Note" not in said
+
+
+def test_own_words_go_to_the_contexts_of_their_column():
+    data = posts(600).assign(site=["A", "B"] * 300)
+    data["body"] += data["site"].map({"A": " video video", "B": ""})
+    data.to_csv("posts.csv", index=False)
+    options = "--category site --own-words site --own-words time --max-iter 200".split()
+    succeeds(*FIT, *CONTEXTS, *options)
+    model = load("out/model.hmdp")
+    own = [name for name, context in model.contexts_.items() if context.own_words]
+    assert own == ["time", "time:week", "site"] == table("own_words")["context"].unique().tolist()
+    first = table("own_words").query("cluster == 'A' and rank == 1").iloc[0]
+    assert first["word"] == "video"
+    assert first["share"] == pytest.approx(model.own_words("site").loc["A", "share"], abs=1e-6)
+    page = Path("out/report.html").read_text("utf-8")
+    assert re.search('id="own-words".*>A</b></td><td dir="auto">video', page, re.DOTALL)
+    succeeds("apply", "out", "posts.csv", "--out", "new")
+    pd.testing.assert_frame_equal(table("own_words", "new"), table("own_words"))
+
+
+def test_all_outputs_agree_on_the_topics_in_use_and_their_shares():
+    posts(600).to_csv("posts.csv", index=False)
+    succeeds("fit", "posts.csv", "--text", "body", "--category", "desk", "--out", "out")
+    model, page = load("out/model.hmdp"), Path("out/report.html").read_text("utf-8")
+    used, shares = np.flatnonzero(model.topic_shares_).tolist(), table("doc_topics").iloc[:, 1:]
+    assert 2 <= len(used) == model.n_active_topics_ < shares.shape[1] == 50
+    assert f"<dt>Topics</dt><dd>{len(used)}</dd>" in page
+    shown = dict(re.findall(r"Topic (\d+) · ([\d.]+)%", page))
+    assert sorted(map(int, shown)) == used
+    assert sorted({*table("topics")["topic"]}) == sorted({*table("prevalence")["topic"]}) == used
+    assert np.flatnonzero(shares.any()).tolist() == used
+    for topic, share in shown.items():
+        assert float(share) == pytest.approx(100 * shares[f"topic_{topic}"].mean(), abs=0.06)
+    by_desk = table("prevalence").pivot(index="cluster", columns="topic", values="share")
+    means = shares.iloc[:, used].groupby(posts(600)["desk"]).mean()
+    np.testing.assert_allclose(by_desk, means, atol=0.01)
 
 
 def test_an_empty_file_and_a_lacking_option_are_named():
@@ -159,7 +216,7 @@ def test_a_blank_line_of_a_single_column_is_a_document():
 
 def test_one_document_and_many_words_will_do():
     posts(1).assign(body=" ".join(f"w{n}" for n in range(100_000))).to_csv("posts.csv", index=False)
-    assert "fewer documents than topics" in succeeds(*FIT, *CONTEXTS)
+    assert "1 document: 0 empty" in succeeds(*FIT, *CONTEXTS)
     assert len(load("out/model.hmdp").vocabulary_) == 100_000 and len(table("doc_topics")) == 1
 
 
@@ -177,9 +234,9 @@ def test_levels_that_look_alike_are_told():
 def test_no_table_holds_a_formula():
     rows = pd.DataFrame({"body": [["=w()", "b"]] * 6, "=c": "=level", "=id": "=1"})
     rows.to_json("posts.jsonl", orient="records", lines=True)
-    succeeds(*fit_words("posts.jsonl"), "--category", "=c", "--id", "=id")
-    for name in ("topics", "doc_topics", "context_weights", "prevalence"):
-        text = Path(f"out/{name}.csv").read_text()
+    succeeds(*fit_words("posts.jsonl"), "--category", "=c", "--own-words", "=c", "--id", "=id")
+    for name in report.TABLES[:-1]:
+        text = Path("out", name).read_text()
         assert text.count("=") == text.count("'=") > 0
 
 

@@ -8,18 +8,23 @@ import pytest
 from commands import fails, fit_words, posts, sizes, succeeds, table
 from streams import write_parts
 
-from hmdp_core import load
+from hmdp_core import HMDP, load
 from hmdp_core.cli import streaming
-from hmdp_core.models.stream import passes
-from hmdp_core.models.stream.fitting import StreamFit
-from hmdp_core.models.stream.passes import Passes
+from hmdp_core.inference import folds
 from hmdp_core.report import RESULTS, streamed
 
 CONTEXTS = ["--timeline", "time", "--category", "desk", "--place", "lat,lon", "--id", "key"]
 
 
+@pytest.fixture
+def small_sample(monkeypatch):
+    """So that passes over all documents follow."""
+    posts(600).to_csv("posts.csv", index=False)
+    monkeypatch.setitem(HMDP.fit_stream.__kwdefaults__, "sample_tokens", 100)
+
+
 def assert_same_tables(folder, other):
-    for name in ("topics", "doc_topics", "context_weights", "prevalence"):
+    for name in ("topics", "doc_topics", "importance", "context_weights", "prevalence"):
         pd.testing.assert_frame_equal(table(name, folder), table(name, other), atol=2e-3)
 
 
@@ -49,21 +54,17 @@ def test_links_are_gathered_from_all_parts():
     assert load("out/model.hmdp").contexts[0].parents == {"EU": ["NA"]}
 
 
-def test_the_fit_is_kept_until_the_results_are_written(monkeypatch):
-    def small_sample(self, model, checkpoint, _, init=StreamFit.__init__):
-        init(self, model, checkpoint, 100)
-
+def test_the_fit_is_kept_until_the_results_are_written(monkeypatch, small_sample):
     def full_disk(*args):
         raise OSError("no space left")
 
-    monkeypatch.setattr(StreamFit, "__init__", small_sample)
     succeeds(*fit_words("posts.csv", "whole"), "--stream")
     with monkeypatch.context() as patch:
         patch.setattr(streamed, "write_others", full_disk)
         assert "no space left" in fails(*fit_words("posts.csv"), "--stream")
     assert os.listdir("out") == [streaming.CHECKPOINT]
     assert "random_state" in fails(*fit_words("posts.csv"), "--stream", "--seed", 1)
-    monkeypatch.setattr(Passes, "_round", None)
+    monkeypatch.setattr(folds.Folds, "__init__", None)
     succeeds(*fit_words("posts.csv"), "--stream")
     assert sorted(os.listdir("out")) == sorted(RESULTS)
     assert_same_tables("out", "whole")
@@ -98,16 +99,17 @@ def test_fit_and_apply_refuse_a_bad_value_alike():
     assert fails("apply", "out", "parts", "--out", "new") == said
 
 
-def test_the_note_names_the_limit_that_ended_the_fit(monkeypatch):
-    def small_sample(self, model, checkpoint, _, init=StreamFit.__init__):
-        init(self, model, checkpoint, 100)
+def test_a_fit_in_passes_tells_importance_and_is_not_called_short(small_sample):
+    words = ["fit", "posts.csv", "--text", "body", "--category", "desk", "--stream", "--out", "out"]
+    assert "cut the fit short" not in succeeds(*words)
+    assert table("importance")["share"].item() > 0.9 and sizes("desk") == {"EU": 400, "NA": 200}
+    assert "cut the fit short" in succeeds(*words, "--overwrite", "--max-iter", 8)
 
-    monkeypatch.setattr(StreamFit, "__init__", small_sample)
-    monkeypatch.setattr(passes, "STAGE_TOKENS", 100)
-    said = succeeds(*fit_words("posts.csv"), "--stream")
-    assert "after 2 passes over all documents" in said and "not settled" not in said
-    said = succeeds(*fit_words("posts.csv", "short"), "--stream", "--max-iter", 4)
-    assert "not settled after 4 sweeps" in said
+
+def test_only_a_stream_warns_of_many_duplicates():
+    pd.concat([posts()] * 2).to_csv("posts.csv", index=False)
+    assert "reposts" not in succeeds(*fit_words("posts.csv", "whole"))
+    assert "reposts" in succeeds(*fit_words("posts.csv"), "--stream")
 
 
 def test_a_missing_value_in_one_part_adds_no_levels():

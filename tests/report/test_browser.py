@@ -20,7 +20,8 @@ def folder(tmp_path_factory):
     file = folder / "a&amp;b.jsonl"
     data.to_json(file, orient="records", lines=True, date_format="iso")
     options = "--timeline time --cycle time:week --place lat,lon --ordinal age --id key".split()
-    succeeds(*fit_words(file, folder), *options, "--category", HOSTILE, "--title", HOSTILE)
+    more = ["--title", HOSTILE, "--own-words", HOSTILE]
+    succeeds(*fit_words(file, folder), *options, "--category", HOSTILE, *more)
     return folder
 
 
@@ -60,7 +61,14 @@ def test_charts_are_drawn_and_markup_stays_text(visit, folder, width, scheme):
         assert chart(page, 0, kind).bounding_box()["height"] > 50
     assert page.title() == page.inner_text("h1") == HOSTILE
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
-    for place in ("#contexts", "#methods", "#topic-0 .charts", "#topic-0 small"):
+    for place in (
+        "#contexts table",
+        "details",
+        "#own-words",
+        "#methods",
+        "#topic-0 .charts",
+        "#topic-0 small",
+    ):
         assert HOSTILE in page.locator(place).first.text_content()
     assert HOSTILE[:30] in page.inner_text("#topic-0 .words")
     assert "a&amp;b.jsonl" in page.inner_text("header")
@@ -81,6 +89,21 @@ def test_the_charts_show_the_tables_numbers(visit, folder):
     regions = chart(page, topic, "map").locator("svg circle")
     dots = regions.evaluate_all("all => all.map(dot => [dot.cx.baseVal.value, dot.style.fill])")
     assert "warm" in min(dots)[1] and "accent" in max(dots)[1]  # Koblenz is west of Sydney
+
+
+def test_the_page_opens_with_the_importance_and_its_bars_are_to_scale(visit, folder):
+    page, rows = visit(folder), table("importance", folder).set_index("context")
+    assert page.locator("section").first.get_attribute("id") == "contexts"
+    shown = page.locator(".importance tbody tr").all()
+    scale = shown[0].locator("i").bounding_box()["width"] / rows["share"].max()
+    ranked = rows.loc[page.locator(".importance b").all_text_contents()]
+    assert len(ranked) == len(rows) and ranked["share"].is_monotonic_decreasing
+    for line, (_, row) in zip(shown, ranked.iterrows(), strict=True):
+        numbers = re.findall(r"[\d.]+", " ".join(line.locator(".number").all_inner_texts()))
+        assert [*map(float, numbers)] == pytest.approx([*100 * row], abs=0.051)
+        bar, whisker = (line.locator(tag).bounding_box() for tag in "iu")
+        drawn = [bar["width"], whisker["x"] - bar["x"], whisker["x"] + whisker["width"] - bar["x"]]
+        assert drawn == pytest.approx([*scale * row.iloc[:3]], abs=2.5)
 
 
 def test_the_filter_finds_a_topic(visit, folder):

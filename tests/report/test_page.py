@@ -3,28 +3,45 @@ import re
 
 import numpy as np
 import pandas as pd
-from commands import posts, table
+import pytest
+from commands import posts
 
 from hmdp_core import HMDP, Category
-from hmdp_core.report import Results, Source, page, write_results
+from hmdp_core.report import Results, Source, page
 from hmdp_core.report.typical import typical_documents
 
 
-def results_of(data, n_topics=2):
-    model = HMDP(n_topics, [Category("desk")], max_iter=24, random_state=0).fit(data["body"], data)
-    source = Source("posts", data["body"], data[["desk"]])
+def results_of(data, columns=("desk",)):
+    model = HMDP(2, [*map(Category, columns)], max_iter=60, random_state=0).fit(data["body"], data)
+    source = Source("posts", data["body"], data[[*columns]])
     return Results(model, source, model.count_words(data["body"]))
 
 
-def test_empty_topics_are_left_out(tmp_path):
-    results = results_of(posts(), 3)
-    results.model.topic_shares_ = np.array([0.5, 0, 0.5])
-    write_results(tmp_path, results, "Posts")
-    html = (tmp_path / "report.html").read_text("utf-8")
-    assert sorted(re.findall(r'id="topic-(\d)"', html)) == ["0", "2"]
-    assert (
-        {*table("topics", tmp_path)["topic"]} == {*table("prevalence", tmp_path)["topic"]} == {0, 2}
-    )
+@pytest.mark.parametrize(
+    ("columns", "sentences"),
+    [
+        (["desk"], ["desk explains ", "desk matters category"]),
+        (["dice"], ["No context clearly tells", "dice does not clearly matter"]),
+        (["dice", "desk"], ["desk has the largest", "desk matters category", "dice does not"]),
+        (["desk", "rank"], ["desk matters, but adds nothing", "rank matters, but adds nothing"]),
+    ],
+)
+def test_the_page_says_in_words_which_contexts_matter(columns, sentences):
+    data = posts(600).assign(dice=np.random.default_rng(0).integers(6, size=600))
+    html = page.render(results_of(data, columns), "Posts")
+    text = " ".join(re.sub("<[^>]*>", "", html[html.index("<main>") :]).split())
+    assert [one for one in sentences if one not in text] == []
+    assert ("Beyond the others" in text) == (len(columns) > 1)
+
+
+def test_reposts_count_once_in_the_overall_share_as_in_the_charts():
+    rng, desks = np.random.default_rng(0), ["A", "B"] * 200
+    texts = [" ".join(f"{desk}w{n}" for n in rng.integers(60, size=12)) for desk in desks]
+    data = pd.DataFrame({"body": texts + texts[:1] * 400, "desk": "all"})
+    results = results_of(data)
+    assert results.shares.mean(axis=0).max() > 0.7
+    np.testing.assert_allclose(results.overall, 0.5, atol=0.02)
+    np.testing.assert_allclose(results.overall, results.prevalence["desk"]["share"], atol=0.01)
 
 
 def test_typical_documents_are_no_reposts_and_not_empty():
