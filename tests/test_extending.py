@@ -1,5 +1,7 @@
 """A context and a model of one's own. ``chapters/manual/development.md`` shows both classes."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,10 +13,10 @@ from hmdp_core import HMDP, LDA, load
 from hmdp_core.contexts import Context
 from hmdp_core.contexts.base import MISSING
 from hmdp_core.contexts.columns import as_numbers, column_of
+from hmdp_core.inference.graph import ContextGraph
+from hmdp_core.inference.state import Priors, State, Statistics
 from hmdp_core.models import saving
 from hmdp_core.models.base import TopicModel
-from hmdp_core.models.flat import FlatModel
-from hmdp_core.models.priors import Estimate, Priors
 
 
 class Halves(Context):
@@ -39,21 +41,21 @@ class Halves(Context):
         return self.column
 
 
-class PLSA(FlatModel):
-    stop_words, min_df, tol, n_jobs, verbose = "auto", None, 1e-4, 1, False
+class PLSA(TopicModel):
+    stop_words, min_df, n_jobs = "auto", None, 1
 
     def __init__(self, n_topics=10, *, max_iter=200, random_state=None):
         self.n_topics, self.max_iter, self.random_state = n_topics, max_iter, random_state
 
-    def _estimate(self, counts, seed, report):
-        nmf = NMF(self.n_topics, beta_loss="kullback-leibler", solver="mu", random_state=seed)
-        loadings = nmf.set_params(max_iter=self.max_iter, tol=self.tol).fit_transform(counts)
-        report(nmf.n_iter_)
-        word_counts = nmf.components_.T * loadings.sum(axis=0)  # words by topics
-        sizes = word_counts.sum(axis=0)
-        priors = Priors(pi0=sizes / sizes.sum(), alpha=1.0, beta=0.01, gamma=np.nan)
-        history, draws, converged = {}, pd.DataFrame(), nmf.n_iter_ < self.max_iter
-        return Estimate(word_counts, sizes, priors, history, draws, nmf.n_iter_, converged)
+    def _fit(self, counted, metadata):
+        nmf = NMF(self.n_topics, beta_loss="kullback-leibler", solver="mu", max_iter=self.max_iter)
+        loadings = nmf.set_params(random_state=self.random_state).fit_transform(counted.counts)
+        graph = ContextGraph([])  # no contexts
+        statistics = Statistics.zeros(len(counted.words), self.n_topics, graph)
+        statistics.words[:, : self.n_topics] = nmf.components_.T * loadings.sum(axis=0)
+        pi0 = np.full(self.n_topics, 1 / self.n_topics)
+        priors = Priors(pi0, alpha=1.0, beta=0.01, gamma=np.nan)
+        self._adopt_state(State(graph, priors, statistics, sweeps=nmf.n_iter_), contexts={})
 
 
 # The young favour topic 0, the old topic 1, and those of no known age topic 2.
@@ -77,7 +79,10 @@ def test_a_new_context_finds_the_planted_topic_of_each_cluster(by_age):
     topics, distance = match(by_age, 3)
     assert distance < 0.05
     found = by_age.cluster_topics("age").loc[["low", "high", "(missing)"], topics]
-    np.testing.assert_allclose(found, PRIORS[:3], atol=0.07)
+    assert found.to_numpy().argmax(axis=1).tolist() == [0, 1, 2]
+    # Purer clusters with less weight give the same priors, so only these can be recovered.
+    priors = by_age.topic_prior(TABLE[:3])[:, topics] / by_age.concentrations_["alpha1"]
+    np.testing.assert_allclose(priors, PRIORS[:3], atol=0.07)
 
 
 def test_a_new_context_is_predicted_and_averaged_over(by_age):
@@ -90,7 +95,7 @@ def test_a_new_context_is_predicted_and_averaged_over(by_age):
 def test_a_new_context_is_saved_once_it_is_registered(by_age, tmp_path, monkeypatch):
     with pytest.raises(TypeError, match="cannot save the context"):
         by_age.save(tmp_path / "m")
-    monkeypatch.setitem(saving._CONTEXTS, "Halves", Halves)
+    monkeypatch.setitem(saving.CONTEXTS, "Halves", Halves)
     by_age.save(tmp_path / "m")
     np.testing.assert_array_equal(*(m.topic_prior(TABLE) for m in (load(tmp_path / "m"), by_age)))
 
@@ -109,50 +114,18 @@ def test_a_new_model_reads_texts():
     assert sorted(map(sorted, words)) == [["goal", "match"], ["law", "vote"]]
 
 
-def test_a_new_model_is_saved_once_it_is_registered(plsa, tmp_path, monkeypatch):
-    with pytest.raises(TypeError, match="cannot save PLSA: it is not among"):
-        plsa.save(tmp_path / "m")
-    monkeypatch.setitem(saving._MODELS, "PLSA", PLSA)
-    plsa.save(tmp_path / "m")
-    loaded = load(tmp_path / "m")
-    assert type(loaded) is PLSA and loaded.get_params() == plsa.get_params()
-    np.testing.assert_array_equal(loaded.transform(COUNTS), plsa.transform(COUNTS))
-
-
-class Unigram(TopicModel):
-    n_topics, max_iter, stop_words, min_df = 1, 1, None, None
-
-    def fit(self, documents):
-        counted = self.learn_words(documents)
-        self._adopt_topics(counted.words, counted.counts.sum(axis=0)[:, None], 0.1)
-        self._adopt_text(counted)
-        return self
-
-    def topic_prior(self, metadata):
-        return np.ones((len(metadata), 1))
-
-
-class Counting(PLSA):
-    def _estimate(self, counts, seed, report):
-        self.lengths_ = counts.sum(axis=1)
-        return super()._estimate(counts, seed, report)
+def test_a_new_model_is_pickled(plsa):
+    copy = pickle.loads(pickle.dumps(plsa))
+    assert type(copy) is PLSA and copy.get_params() == plsa.get_params()
+    np.testing.assert_array_equal(copy.transform(COUNTS), plsa.transform(COUNTS))
 
 
 class Derived(LDA):
     """It would come back as an LDA."""
 
 
-@pytest.mark.parametrize(
-    ("model", "message"),
-    [
-        (Unigram(), "Unigram: a file has no place for its state"),
-        (Counting(3, random_state=0), "Counting: a file has no place for lengths_"),
-        (Derived(1), "Derived: it is not among"),
-    ],
-)
-def test_save_refuses_what_load_could_not_restore(model, message, tmp_path, monkeypatch):
-    for kind in (Unigram, Counting):
-        monkeypatch.setitem(saving._MODELS, kind.__name__, kind)
-    with pytest.raises(TypeError, match=f"cannot save {message}"):
+@pytest.mark.parametrize("model", [PLSA(3, random_state=0), Derived(1)], ids=repr)
+def test_save_refuses_what_load_could_not_restore(model, tmp_path):
+    with pytest.raises(TypeError, match=f"cannot save {type(model).__name__}: .* pickle it"):
         model.fit(COUNTS).save(tmp_path / "m")
     assert not list(tmp_path.iterdir())

@@ -1,16 +1,20 @@
+from itertools import product
+
 import numpy as np
 import pytest
+from chains import assert_mean
 from numba import njit
 from scipy import sparse, special, stats
 
-from hmdp_core.kernels import lanes, tables
-from hmdp_core.kernels.forecast import Evidence, mixture, mixture_slopes
+from hmdp_core.inference.fitting import hmdp_model
+from hmdp_core.inference.graph import ContextGraph, Corpus, sum_over_nodes
+from hmdp_core.inference.state import State, Statistics
+from hmdp_core.inference.variational import Block
+from hmdp_core.kernels import cvb0, lanes, tables
+from hmdp_core.kernels.gibbs.documents import draw_shares
 from hmdp_core.kernels.layout import as_entries, plan_rounds
 from hmdp_core.kernels.threads import PIECES
-from hmdp_core.models.forest import Forest
-from hmdp_core.models.pcsvb.batch import Batch, Corpus
-from hmdp_core.models.pcsvb.state import Clusters
-from hmdp_core.models.pcsvb.training import initial_state
+from hmdp_core.kernels.totals import add_word_counts
 
 
 def test_lanes_compute_what_numpy_does():
@@ -72,58 +76,66 @@ def test_no_two_pieces_of_a_round_share_a_word(seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-@pytest.mark.parametrize("held_out", [False, True])
-def test_after_sweeps_every_count_is_the_sum_that_defines_it(seed, held_out):
+@pytest.mark.parametrize("thesis", [False, True])
+def test_after_sweeps_every_count_is_the_sum_that_defines_it(seed, thesis):
     rng = np.random.default_rng(seed)
     counts, n_topics = random_counts(rng), int(rng.integers(1, 30))
-    forest = Forest([sparse.csr_array(np.eye(5, dtype=bool) | (rng.random((5, 5)) < 0.3))])
-    nodes = forest.nodes([rng.integers(-1, 5, counts.shape[0])], counts.shape[0])
-    state = initial_state(
-        counts.shape[1], n_topics, forest, np.zeros(1), held_out=held_out, share=0
-    )
-    batch = Batch(Corpus(counts, nodes), forest, state.main, threaded=bool(seed % 2))
-    batch.start_from(rng.standard_exponential((counts.shape[1], n_topics)))
-    clusters = Clusters(state, forest, state.main)
-    prior = clusters.priors(nodes)
+    graph = ContextGraph([sparse.csr_array(np.eye(5, dtype=bool) | (rng.random((5, 5)) < 0.3))])
+    nodes = graph.nodes([rng.integers(-1, 5, counts.shape[0])], counts.shape[0])
+    priors = hmdp_model(graph, n_topics, np.zeros(1), thesis)[0]
+    state = State(graph, priors, Statistics.zeros(counts.shape[1], n_topics, graph))
+    block = Block(Corpus(counts, nodes), state, thesis, threaded=bool(seed % 2))
+    block.start_from(rng.standard_exponential((counts.shape[1], n_topics)))
+    priors.pi0 = rng.dirichlet(np.full(n_topics, 3))
+    priors.alpha0[:] = 1e9  # so that all sweeps have one prior
     for _ in range(3):
-        batch.cycle(state, clusters)
+        block.e_step((3.0, 2.0, 1.5, 1.0))
 
-    q = batch.q / lanes.UNITS
+    q = block.q / lanes.UNITS
     np.testing.assert_allclose(q[:, :n_topics].sum(axis=1), 1, atol=1e-3)
     assert not q[:, n_topics:].any()
     cells = counts.tocoo()
-    in_words, absent = np.zeros(state.main.words.shape), np.ones((counts.shape[0], q.shape[1]))
+    in_words, absent = (
+        np.zeros(state.statistics.words.shape),
+        np.ones((counts.shape[0], q.shape[1])),
+    )
     np.add.at(in_words, cells.col, q * cells.data[:, None])
     np.multiply.at(absent, cells.row, (1 - q) ** cells.data[:, None])
-    np.testing.assert_allclose(state.main.words, in_words, atol=1e-3)
+    np.testing.assert_allclose(state.statistics.words, in_words, atol=1e-3)
+    added = np.zeros_like(state.statistics.words)
+    add_word_counts(block.entries, block.q, added)
+    np.testing.assert_allclose(added, in_words, atol=1e-3)
     expected = 1 - absent
-    if held_out:
+    if not thesis:
         in_documents = np.zeros_like(absent)
         np.add.at(in_documents, cells.row, q * cells.data[:, None])
-        a = state.alpha * prior + 1e-12
+        a = priors.alpha * lanes.pad(sum_over_nodes(state.parts(), nodes)) + 1e-12
         if_any = np.maximum(in_documents / np.maximum(expected, 1e-9), 1)
         expected *= a * (special.digamma(a + if_any) - special.digamma(a))
-    # A held-out fit approximates the digammas.
-    tolerance = 0.03 if held_out else 1e-4
-    np.testing.assert_allclose(state.main.tables.sum(axis=0), expected.sum(axis=0), tolerance, 1e-4)
+    # The kernel approximates the digammas.
+    tolerance = 1e-4 if thesis else 0.03
+    np.testing.assert_allclose(
+        state.statistics.tables.sum(axis=0), expected.sum(axis=0), tolerance, 1e-4
+    )
 
 
-def test_the_slopes_are_the_finite_differences():
-    rng = np.random.default_rng(0)
-    shapes = [(50,), (50,), (3, 2, 50), (3, 2, 50), (3, 50), (3, 50)]
-    evidence = Evidence(*(3 * rng.random(shape, np.float32) for shape in shapes))
-    evidence.fixed_borrowing[:] = rng.integers(-1, 2, (3, 50))
-    settings, out = rng.uniform(0.2, 0.8, (3, 3)).astype(np.float32), np.empty(50, np.float32)
+def test_each_token_draws_its_topic_from_its_q():
+    chances = np.array([[0.5, 0, 0.3, 0.2], [0, 0.1, 0.9, 0]])
+    q, counts = np.rint(lanes.pad(chances) * lanes.UNITS).astype(np.uint16), np.float32([900, 100])
+    uniforms = np.concatenate([(np.arange(n) + 0.5) / n for n in (900, 100)])
+    first, second = np.split(cvb0.draw_topics(counts, q, uniforms), [900])
+    assert np.bincount(first).tolist() == [450, 0, 270, 180]
+    assert np.bincount(second).tolist() == [0, 10, 90]
 
-    def value(alpha, settings):
-        mixture(evidence, alpha, settings, out)
-        return np.log(out, dtype=float).sum()
 
-    steps = 0.01 * np.eye(9, dtype=np.float32).reshape(9, 3, 3)
-    by_settings = [
-        (value(3.0, settings + step) - value(3.0, settings - step)) / 0.02 for step in steps
-    ]
-    by_alpha = (value(3.01, settings) - value(2.99, settings)) / 0.02
-    value(3.0, settings)
-    slope, slopes = mixture_slopes(evidence, 3.0, settings, out)
-    np.testing.assert_allclose([slope, *slopes.ravel()], [by_alpha, *by_settings], atol=2e-3)
+def test_a_new_documents_shares_are_drawn_from_the_enumerated_posterior():
+    words, prior, extra = [0, 0, 1, 2], np.array([0.9, 0.3, 0.1]), np.array([0.05, 0, 0.2])
+    phi = np.array([[0.7, 0.1, 0.2], [0.2, 0.3, 0.7], [0.1, 0.6, 0.1]])  # words by topics
+    z = np.array(list(product(range(3), repeat=4)))
+    shapes = prior + np.eye(3)[z].sum(axis=1)
+    weights = special.gamma(shapes).prod(axis=1) * (phi + extra[:, None])[words, z].prod(axis=1)
+    entries, draws = as_entries(sparse.csr_array([[2, 1, 1]])), np.empty((40_000, 1, 3))
+    draw_shares(entries, phi, extra, prior[None], prior[None], 2, np.random.default_rng(0), draws)
+    for power in (1, 2):
+        moments = special.poch(shapes, power) / special.poch(prior.sum() + 4, power)
+        assert_mean(draws[:, 0] ** power, np.average(moments, axis=0, weights=weights))
