@@ -80,11 +80,15 @@ class Fitted:
         """The posterior mean of each document's θ."""
         if self.one_parent:
             return self._shares_by_choice(corpus, n_jobs)
-        prior = self.prior_means(corpus.nodes)
+        prior, used = self.prior_means(corpus.nodes), self.used
         prior *= self.alpha
-        return fold_in_place(
-            corpus.counts, self.topic_word, prior, n_jobs, self.beside(corpus).extra
-        )
+        extra = self.beside(corpus).extra
+        if len(used) == self.n_topics:
+            return fold_in_place(corpus.counts, self.topic_word, prior, n_jobs, extra)
+        found = prior.take(used, axis=1)
+        prior[:] = 0
+        prior[:, used] = fold_in_place(corpus.counts, self.topic_word[used], found, n_jobs, extra)
+        return prior
 
     def perplexity(self, corpus: Corpus, n_jobs: int | None) -> float:
         """By document completion."""

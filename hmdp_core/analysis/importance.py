@@ -118,7 +118,9 @@ def _ridge(groups: np.ndarray, u: np.ndarray) -> float:
         return 1e9
     within = (total - between) / (len(u) - len(sizes))
     of_groups = (between - (len(sizes) - 1) * within) / max(len(u) - sizes @ sizes / len(u), 1)
-    return float(np.clip(within / of_groups, 1e-3, 1e9)) if of_groups > 0 else 1e9
+    # No less than its standard error, or a faint context would get an interval of no width.
+    error = within * np.sqrt(2 * (len(sizes) - 1) / u.shape[1]) / len(u)
+    return float(np.clip(within / max(of_groups, error, 1e-300), 1e-3, 1e9))
 
 
 def importance(explained: Explained, names: list[str], level: float) -> pd.DataFrame:
@@ -136,5 +138,5 @@ def importance(explained: Explained, names: list[str], level: float) -> pd.DataF
         value = added.sum(axis=1) / total
         margin = reach * np.linalg.norm(added - np.outer(value, variation), axis=1)
         for suffix, side in (("", 0), ("_lower", -1), ("_upper", 1)):
-            columns[measure + suffix] = np.clip(value + side * margin, 0, 1)
+            columns[measure + suffix] = np.clip(value + side * margin, 0, 1).round(6)
     return pd.DataFrame(columns, pd.Index(names, name="context"))

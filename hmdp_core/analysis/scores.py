@@ -18,7 +18,7 @@ from .fitted import Fitted
 CHUNK = 2**21  # documents times topics that are in memory at a time
 _PRIOR_DOCUMENTS = 5  # for each topic; the weight of R's value for topics that share no word
 _LEAST_RESPONSE = 0.1  # below it the words say too little to be scaled up further
-_FLOW_ENTRIES = 2**14  # enough to tell which topics share their words
+_DISPUTED_ENTRIES = 2**14  # enough to tell which topics share their words
 
 
 class Calibration(NamedTuple):
@@ -53,34 +53,32 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
             axes / np.clip(responses, _LEAST_RESPONSE, 1) @ axes.T @ of_theta
         )
         scores = prior + (shares - prior) @ correction
-        flows = _flows(fitted, corpus, shares)
+        variance = fitted.size_variance + size_variance(*_token_topics(fitted, corpus, shares))
     # With few documents, the variance that θ itself has is the better guide.
     spread = np.maximum(prior * (1 - prior), 1e-9).mean(axis=0)
     dispersion = np.maximum(((scores - prior) ** 2).mean(axis=0) / spread, 1 / (fitted.alpha + 1))
-    variance = fitted.size_variance + size_variance(flows)
     return Calibration(correction, dispersion, variance), Scored(scores, shares)
 
 
-def _flows(fitted: Fitted, corpus: Corpus, shares: np.ndarray) -> np.ndarray:
-    """Σ q_j q_k over tokens: those that two draws would give to topic j and to topic k."""
+def _token_topics(fitted: Fitted, corpus: Corpus, shares: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For some of the entries, q and the number of tokens."""
     cells = corpus.counts.tocoo()
-    some = slice(None, None, -(-cells.nnz // _FLOW_ENTRIES))
-    q = (shares[cells.row[some]] * fitted.topic_word[:, cells.col[some]].T).astype(np.float32)
-    q /= q.sum(axis=1, keepdims=True)
-    return np.asarray(q.T * cells.data[some].astype(np.float32) @ q, float)
+    some = slice(None, None, -(-cells.nnz // _DISPUTED_ENTRIES))
+    q = shares[cells.row[some]] * fitted.topic_word[:, cells.col[some]].T
+    return q / q.sum(axis=1, keepdims=True), cells.data[some]
 
 
-def size_variance(flows: np.ndarray) -> np.ndarray:
+def size_variance(q: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     """The variance of each topic's size, as a share of it, that the draws of one chain do not show.
 
-    The words do not identify how two topics divide the tokens that both could have produced; only
-    the priors do, and a chain drifts slowly that way. So every division is taken to be as likely.
+    Some of a topic's tokens would go to another in a second draw. Only the priors say how these
+    are divided, and a chain drifts slowly that way. So the size is taken to be uniform over a
+    range as wide as their share.
 
-    >>> size_variance(np.array([[7.0, 3.0], [3.0, 27.0]])).round(4)
-    array([0.03  , 0.0033])
+    >>> size_variance(np.array([[1.0, 0], [0.5, 0.5]]), np.array([3, 2])).round(4)
+    array([0.0013, 0.0208])
     """
-    disputed = flows - np.diag(flows.diagonal())
-    return np.asarray((disputed**2).sum(axis=1) / 3 / np.maximum(flows.sum(axis=1), 1e-6) ** 2)
+    return np.asarray((tokens @ (q * (1 - q)) / np.maximum(tokens @ q, 1e-6)) ** 2 / 12)
 
 
 def scores_in_chunks(

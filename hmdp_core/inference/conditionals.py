@@ -6,6 +6,7 @@ The order matters: each concentration is drawn with the weights below it integra
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
 from ..kernels.gibbs import tables as kernels
 from . import constants
@@ -35,6 +36,8 @@ def redraw_clusters(
     if not graph.n_contexts:
         tables = _redraw_without_contexts(priors, learning, chain, rng)
         return Clusters(priors.pi0[None], tables[None], tables.sum(keepdims=True))
+    if learning.zeta and chain.totals.sum() <= 4 * constants.SHIFT_CELLS:
+        _shift_zeta(graph, priors, clusters, chain, rng)
     counts, by_edge = _seat(graph, priors, clusters, learning, chain, rng)
     spans = [graph.span(f) for f in range(graph.n_contexts + 1)]
     below = counts.copy()
@@ -45,7 +48,8 @@ def redraw_clusters(
     ]
     if learning.alpha:
         rate = chain.document_lengths().draw_rate(priors.alpha, rng)
-        priors.alpha = draw_concentration("alpha", counts.sum(), rate, rng)
+        kind = "hmdp alpha" if learning.base else "alpha"
+        priors.alpha = draw_concentration(kind, counts.sum(), rate, rng)
     for f in range(graph.n_contexts) if learning.alpha0 else ():
         rate = draw_rate(below[spans[f]].sum(axis=1), priors.alpha0[f], rng)
         priors.alpha0[f] = draw_concentration("alpha", above[f].sum(), rate, rng)
@@ -56,6 +60,38 @@ def redraw_clusters(
     ])  # fmt: skip
     clusters[graph.roots] = priors.pi0
     return Clusters(clusters, counts, by_edge)
+
+
+def _shift_zeta(
+    graph: ContextGraph,
+    priors: Priors,
+    clusters: np.ndarray,
+    chain: Chain,
+    rng: np.random.Generator,
+) -> None:
+    """Metropolis steps that move weight between two contexts, with the tables summed out.
+
+    Given the tables, ζ moves by a hundredth, and in a small corpus its posterior is ten times as wide.
+    """
+    n_topics, topics, zeta = len(priors.pi0), chain.tokens.topics, priors.zeta
+    cells = (chain.documents() * np.int64(n_topics) + topics)[topics < n_topics]
+    cells, counts = np.unique(cells, return_counts=True)
+    nodes, used = chain.homes[cells // n_topics], cells % n_topics
+    offers = priors.alpha * (priors.mixing(graph) @ clusters)[nodes, used[:, None]] / zeta
+
+    def log_density(weights: np.ndarray) -> float:
+        a = offers @ weights
+        return float(
+            (gammaln(a + counts) - gammaln(a)).sum() + (priors.zeta_prior - 1) @ np.log(weights)
+        )
+
+    now, size = log_density(zeta), max(len(cells), 1)
+    for _ in range(min(constants.SHIFT_CELLS // size, len(zeta))):
+        proposal, step = zeta.copy(), rng.uniform(0, min(6 / size**0.5, 1))
+        proposal[rng.permutation(len(zeta))[:2]] += step, -step
+        if proposal.min() > 0 and (new := log_density(proposal)) > now - rng.exponential():
+            zeta, now = proposal, new
+    priors.zeta = zeta
 
 
 def _seat(
@@ -114,7 +150,8 @@ def redraw_word_prior(
         rate = n_words * draw_rate(chain.totals, n_words * priors.beta, rng)
         by_word = kernels.word_tables(chain.word_counts, priors.smoothing(n_words), rng)
         if learning.beta:
-            priors.beta = draw_concentration("beta", by_word.sum(), rate, rng)
+            most = priors.most_beta(len(chain.tokens.words), n_words)
+            priors.beta = draw_concentration("beta", by_word.sum(), rate, rng, most)
         by_word += chain.own.redraw(chain.tokens.topics, rng)
         priors.base = n_words * floored(rng.standard_gamma(constants.BASE_PRIOR + by_word))
         chain.own.prepare(priors.base)

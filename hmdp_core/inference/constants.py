@@ -4,15 +4,25 @@ Those of the HMDP were chosen on the tuning corpora of ``benchmarks/corpora.py``
 """
 
 # The priors of the model.
-HYPERPRIORS = {"alpha": (1.0, 0.1), "beta": (1.0, 1.0), "gamma": (1.0, 0.1)}  # gamma: shape, rate
+HYPERPRIORS = {  # gamma distributions: shape, rate
+    "alpha": (1.0, 0.1),
+    "beta": (1.0, 1.0),
+    "gamma": (1.0, 0.1),
+    # It weighs as 20 tables. Or a few hundred short texts would each get a single topic.
+    "hmdp alpha": (20.0, 10.0),
+}
+# The most that an HMDP's word prior weighs, against the mean topic's tokens. Unbounded, few or short
+# texts prefer topics that are all but b, and shares that are far too extreme.
+MOST_SMOOTHING = 1 / 3
 BASE_PRIOR = 0.1  # b ~ Dir(this); at 1, words that occur once take too much of it
 OWN_SHARE_PRIOR = (1.0, 9.0)  # λ ~ Beta(this): a cluster's own words are a tenth of its text
 SMALLEST_SHARE = 1e-12  # of a topic in π₀, so that float32 products of it stay above zero
 
 # Where learned values start.
 START_ALPHA, START_BETA = 3.0, 0.02
+START_SMOOTHING = 0.4  # an HMDP's β; from below, topics are slow to share their common words
 START_ALPHA0 = 10.0  # the mean of its prior
-START_ZETA = 0.05  # a real context grows from here quickly, whereas noise would shrink slowly
+START_ZETA = 0.1  # a real context grows from here quickly, whereas noise would shrink slowly
 START_BORROWING = 0.3  # a neighbour's η against the own; equal ones would stay equal for ever
 START_BORROWING_MGTM = 0.01  # it has no variational start in which regions could come to differ
 
@@ -27,7 +37,7 @@ NEW_THEME = 0.5  # a mini-batch's topic with no larger overlap with any known on
 
 # The variational loop.
 RELAXATION = (3.0, 2.0, 1.5, 1.0)  # ω of the sweeps between two M-steps; the last is plain CVB0
-ZETA_RELAXATION = 3  # of ζ's update in the start, which has only a few M-steps
+ZETA_RELAXATION = 3  # of ζ's steps in the start and early in the burn-in; they creep like EM's
 WAITING_SWEEPS = 8  # before the concentrations move, topics need some shape
 PATIENCE = 36  # sweeps over which convergence is judged
 TAU, KAPPA = 64, 0.5  # the thesis's Robbins-Monro step (τ + t)^-κ, for partial_fit
@@ -46,7 +56,9 @@ STAGE_TOKENS = 250_000_000  # that the last stage may read; it makes two passes 
 # The sampler.
 START_SWEEPS, BURN_IN, WINDOW = 24, 64, 100  # variational, then discarded, then averaged together
 FEWEST_SAMPLED = 32  # sweeps; an average of fewer draws is worse than going on variationally
-WEIGHT_ERROR = 0.025  # further windows are drawn until ζ's Monte Carlo error is below this
+WEIGHT_ERROR = 0.035  # further windows are drawn until ζ's Monte Carlo error is below this
+FEWEST_WINDOWS = 8  # whose means can show that error; until then a window counts as one draw
+SHIFT_CELLS = 2**13  # that Metropolis steps for ζ may read at a time; a larger corpus needs none
 CLUSTER_INTERVAL = 2  # sweeps between draws of an HMDP's clusters, which cost half a sweep
 PRIOR_INTERVAL = 4  # sweeps between draws of the word prior
 HISTORY_INTERVAL = 16

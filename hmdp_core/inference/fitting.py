@@ -80,6 +80,8 @@ class Fit:
         if self.learning.base:  # tables grow about as the root of a word's count
             roots = np.sqrt(corpus.counts.sum(axis=0)) + 1
             priors.base = roots / roots.mean()
+            most = priors.most_beta(corpus.counts.sum(), len(roots))
+            priors.beta = min(constants.START_SMOOTHING, most)
         state = State(self.graph, priors, Statistics.zeros(len(weights), len(used), self.graph))
         enough = run.max_sweeps >= constants.START_SWEEPS + constants.FEWEST_SAMPLED
         sampling = bool(self.own_contexts) or (
@@ -177,6 +179,7 @@ class Fit:
             run.report,
             first_judged=cycle * shares.index(1),
         )
+        folds.state.statistics.words = np.asarray(folds.average)
         state = folds.state.relabelled(used, sample.n_topics)
         history = {sample.sweeps + done: value for done, value in state.history.items()}
         return replace(state, history=history, sweeps=sample.sweeps + state.sweeps)

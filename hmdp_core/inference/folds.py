@@ -65,7 +65,7 @@ def stacked(pieces: list[Corpus]) -> Corpus:
 
 @dataclass
 class Folds:
-    """Each step follows from ``state``, ``by_fold`` and ``rounds``, so a resumed fit ends alike.
+    """Each step follows from the fields alone, so a resumed fit ends alike.
 
     Until a fold is first read, an equal part of the sample's statistics stands in for it.
     """
@@ -75,6 +75,7 @@ class Folds:
     shares: list[float]  # of the corpus, for each pass
     by_fold: list[Statistics]
     rounds: int = 0
+    average: np.ndarray | None = None  # n_kt over the passes that read all; single ones overshoot
     after_round: Callable[["Folds"], object] = lambda folds: None
 
     def e_step(self, _: tuple[float, ...]) -> None:
@@ -94,6 +95,11 @@ class Folds:
             own.words = over_relaxed(self.by_fold[f].words, own.words, step)
             self.by_fold[f], state.statistics = own, others + own
             self.rounds += 1
+            if share == 1 and f + 1 == len(self.by_fold):
+                weight = 2 / max(number + 1 - self.shares.index(1), 2)
+                words = state.statistics.words
+                earlier = words if self.average is None else self.average
+                self.average = earlier * (1 - weight) + words * weight  # it forgets the start
             self.after_round(self)
 
     def cluster_presence(self) -> tuple[np.ndarray, np.ndarray]:

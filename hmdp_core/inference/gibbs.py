@@ -13,7 +13,7 @@ from . import constants
 from .graph import ContextGraph, Corpus
 from .held_out import choose_held_out, completing_alpha
 from .sampler import Sampler
-from .state import Learning, Priors, State, floored
+from .state import Learning, Priors, State, floored, over_relaxed_zeta
 
 
 class Run(NamedTuple):
@@ -105,7 +105,10 @@ def sample_from(
             own_contexts, constants.CLUSTER_INTERVAL, start.sweeps,
         )  # fmt: skip
         sampler.start(topics[: sampler.corpus.counts.sum()], start.statistics.tables)
-        sampler.run_to(start.sweeps + burn_in * 3 // 4)
+        for _ in range(burn_in * 3 // 4):
+            zeta = sampler.priors.zeta
+            sampler.step()
+            sampler.priors.zeta = over_relaxed_zeta(zeta, sampler.priors.zeta)
         least_alpha = _rejoin(sampler, corpus, -(-burn_in // 8), run.n_jobs, topics)
         sampler.run_to(start.sweeps + burn_in)
         return _finished(_average_windows(sampler, run), sampler, least_alpha)
@@ -117,6 +120,7 @@ def _average_windows(sampler: Sampler, run: Run) -> State:
     There, topics also trade their numbers. So each window's are matched to those of the earlier.
     """
     mean, all_sizes, first = None, np.empty((0, len(sampler.priors.pi0))), len(sampler.zetas)
+    weights = []
     while not (mean and mean.converged) and sampler.done < run.max_sweeps:
         window, sizes = sampler.average(min(constants.WINDOW, run.max_sweeps - sampler.done))
         if mean:
@@ -127,9 +131,11 @@ def _average_windows(sampler: Sampler, run: Run) -> State:
             window, sizes = window.relabelled(becomes, mean.n_topics), sizes[:, np.argsort(becomes)]
         all_sizes = np.vstack([all_sizes, sizes])
         mean = mean.blended(window, len(sizes) / len(all_sizes)) if mean else window
-        n_windows = len(all_sizes) // constants.WINDOW
-        spread = np.std(sampler.zetas[first:], axis=0).max()
-        mean.converged = bool(run.tol and spread < constants.WEIGHT_ERROR * np.sqrt(n_windows))
+        weights.append(window.context_weights())
+        many, whole = len(weights) >= constants.FEWEST_WINDOWS, len(sizes) == constants.WINDOW
+        spread = np.std(weights if many else sampler.zetas[first:], axis=0, ddof=many).max()
+        steady = spread < constants.WEIGHT_ERROR * np.sqrt(len(weights))
+        mean.converged = bool(run.tol and whole and steady)
     assert mean
     mean.size_variance = all_sizes.var(axis=0) / np.maximum(all_sizes.mean(axis=0), 1) ** 2
     return mean

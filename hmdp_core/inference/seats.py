@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import gammainc, gammaincinv
 
 from . import constants
 
@@ -39,10 +40,15 @@ class Seats(NamedTuple):
         return float((self.number * np.log(a + self.earlier)).sum())
 
 
-def draw_concentration(kind: str, tables: float, rate: float, rng: np.random.Generator) -> float:
-    """A draw from the prior times x^tables exp(−rate · x)."""
-    shape, prior_rate = constants.HYPERPRIORS[kind]
-    return float(rng.standard_gamma(shape + tables) / (prior_rate + rate))
+def draw_concentration(
+    kind: str, tables: float, rate: float, rng: np.random.Generator, most: float = np.inf
+) -> float:
+    """A draw from the prior times x^tables exp(−rate · x), given that it is at ``most`` this."""
+    shape, rate = np.add(constants.HYPERPRIORS[kind], (tables, rate))
+    if (draw := rng.standard_gamma(shape) / rate) <= most:
+        return float(draw)
+    below = rng.random() * gammainc(shape, most * rate)
+    return float(gammaincinv(shape, below) / rate if below else most)
 
 
 def draw_rate(counts: np.ndarray, a: float, rng: np.random.Generator) -> float:

@@ -50,6 +50,10 @@ class Priors:
         """β b_t for each word."""
         return np.full(n_words, self.beta * self.base, np.float32)
 
+    def most_beta(self, n_tokens: float, n_words: int) -> float:
+        """Where the prior of β ends, in a model with a shared word prior."""
+        return constants.MOST_SMOOTHING * n_tokens / (len(self.pi0) * n_words)
+
     def edge_weights(self, graph: ContextGraph) -> np.ndarray:
         """ζ η for each edge."""
         return np.asarray(self.zeta[graph.edge_context] * self.eta)
@@ -259,6 +263,12 @@ def floored(weights: np.ndarray) -> np.ndarray:
     """The weights as shares of their row, none of which is zero."""
     weights = np.maximum(weights / weights.sum(axis=-1, keepdims=True), constants.SMALLEST_SHARE)
     return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def over_relaxed_zeta(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """The step from ``old`` to ``new``, several times over."""
+    most = constants.ZETA_RELAXATION
+    return floored(old * np.clip((new / old) ** most, 1 / most, most))
 
 
 def moved_columns(values: np.ndarray, becomes: np.ndarray, size: int) -> np.ndarray:

@@ -17,7 +17,16 @@ from ..kernels.layout import as_entries, even_cuts, plan_rounds, sort_by_key
 from ..kernels.threads import PIECES
 from . import constants
 from .graph import Corpus, sum_over_nodes
-from .state import Learning, State, Statistics, better_delta, by_group_shares, floored, from_sticks
+from .state import (
+    Learning,
+    State,
+    Statistics,
+    better_delta,
+    by_group_shares,
+    floored,
+    from_sticks,
+    over_relaxed_zeta,
+)
 
 
 def _members(
@@ -207,12 +216,7 @@ def m_step(
         priors.pi0 = floored(1 + m)
     if learning.zeta:
         zeta = floored(statistics.context_tables + priors.zeta_prior)
-        most = constants.ZETA_RELAXATION
-        priors.zeta = (
-            floored(priors.zeta * np.clip((zeta / priors.zeta) ** most, 1 / most, most))
-            if hurried
-            else zeta
-        )
+        priors.zeta = over_relaxed_zeta(priors.zeta, zeta) if hurried else zeta
     if learning.thesis:
         priors.eta = by_group_shares(
             graph, statistics.edge_tables + priors.delta[graph.edge_context]
@@ -227,6 +231,7 @@ def m_step(
         sizes, limits = statistics.topic_totals()[:n_topics], (n_words * 1e-4, n_words * 10)
         priors.beta = _fixed_point(by_word.sum(), sizes, n_words * priors.beta, *limits) / n_words
         if learning.base:
+            priors.beta = min(priors.beta, priors.most_beta(sizes.sum(), n_words))
             priors.base = n_words * floored(constants.BASE_PRIOR + by_word)
     if learning.alpha:
         priors.alpha = documents.better_alpha()

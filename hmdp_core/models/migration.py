@@ -78,9 +78,9 @@ def _weights(state: State) -> np.ndarray:
 def _calibration(words: np.ndarray, n_documents: float, alpha: float) -> dict[str, np.ndarray]:
     """From n_kt alone, as the file has no document: a token's topic is judged by its word."""
     response, n_topics = 1 / (1 + alpha * n_documents / words.sum()), words.shape[1]
-    flows = words.T @ (words / np.maximum(words.sum(axis=1, keepdims=True), 1e-9))
+    tokens = words.sum(axis=1)
     return {
         "correction": np.eye(n_topics) / response,
         "dispersion": np.full(n_topics, 1 / response / (alpha + 1)),
-        "size_variance": size_variance(flows),
+        "size_variance": size_variance(words / np.maximum(tokens, 1e-9)[:, None], tokens),
     }
