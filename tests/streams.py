@@ -35,13 +35,16 @@ def write_parts(table, folder, n_parts=4, kind="parquet"):
 
 
 def new_model(**options):
+    """Its ``max_iter`` leaves a stream's sample enough sweeps to be sampled."""
     contexts = [Timeline("time"), Category("desk"), Category("noise")]
-    return HMDP(N_TOPICS + 2, contexts, **{"random_state": 0, "max_iter": 44} | options)
+    return HMDP(N_TOPICS + 2, contexts, **{"random_state": 0, "max_iter": 136} | options)
 
 
 def assert_same(model, other):
     np.testing.assert_array_equal(model.topic_word_, other.topic_word_)
     for name in ("context_weights_", "concentrations_", "history_"):
         pd.testing.assert_series_equal(getattr(model, name), getattr(other, name), check_exact=True)
+    pd.testing.assert_frame_equal(model.draws_, other.draws_, check_exact=True)
+    pd.testing.assert_frame_equal(model.importance(), other.importance(), check_exact=True)
     ours, theirs = model.prevalence("desk"), other.prevalence("desk")
     pd.testing.assert_frame_equal(ours, theirs, check_exact=True)

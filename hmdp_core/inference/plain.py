@@ -32,15 +32,16 @@ def state_from(plain: dict[str, Any], graph: ContextGraph) -> State:
         least = -np.inf if name in ("words", "score") else 0
         check_array(name, getattr(statistics, name), like, least)
     base, by_context = np.zeros(n_words if np.ndim(priors.base) else ()), np.zeros(len(graph.roots))
-    usual = Priors(by_topic, 0.0, 0.0, 0.0, base, *[by_context] * 4, np.zeros(graph.n_edges))
-    for name, like in vars(usual).items():
+    usual = [by_topic, 0.0, 0.0, 0.0, base, *[by_context] * 4, np.zeros(graph.n_edges)]
+    for name, like in zip(vars(priors), usual, strict=True):
         least = 0 if "zeta" in name else float(np.finfo(float).tiny)
         check_array(name, getattr(priors, name), like, least)
     if plain["size_variance"] is not None:
         check_array("size_variance", plain["size_variance"], by_topic)
     own = plain["own_words"] and _own_words_from(plain["own_words"], graph, n_words)
-    typed = {"history": dict(plain["history"]), "trace": dict(plain["trace"]), "own_words": own}
-    return State(graph, **plain | typed | {"priors": priors, "statistics": statistics})
+    parts: dict[str, Any] = {"priors": priors, "statistics": statistics, "own_words": own}
+    parts |= {name: dict(plain[name]) for name in ("history", "trace")}
+    return State(graph, **plain | parts)
 
 
 def _own_words_from(plain: list[np.ndarray], graph: ContextGraph, n_words: int) -> OwnWords:

@@ -847,42 +847,25 @@ class HMDP(ContextModel):
         with ExitStack() as stack:
             stack.callback(checkpoint.abandon)
             seed = checkpoint.open(self._digests(sample_tokens), self._new_seed())
-            seeds = streams.Seeds(seed, self._layout_seed(seed))
+            pieces = stream.pieces(client, stack, checkpoint.folder)
+            layout = self._layout_seed(seed)
             read = streams.count(
-                stream,
-                text,
-                self.contexts,
-                reader,
-                self.min_df,
-                self._graph,
-                seeds,
-                checkpoint,
-                client,
-                stack,
+                pieces, text, self.contexts, reader, self.min_df, self._graph, seed, layout
             )
             sizes, new = read.sizes, copy(self)
             if sizes.n_tokens <= sample_tokens and read.metadata is not None:
                 new._fit_corpus(read.contexts, read.gathered().counts, read.metadata, seed)
             else:
-                fit = self._plan(
-                    read.contexts, read.graph, seed, stack.enter_context(self._progress(None))
-                )
-                sample = read.gathered(
-                    fit.sample_share(sizes.n_tokens, sizes.n_documents, sample_tokens)
-                )
-                new._adopt_fit(
-                    streams.fit_in_passes(fit, read, self._training(sample), checkpoint),
-                    read.contexts,
-                    seed,
-                )
+                report = stack.enter_context(self._progress(None))
+                fit = self._plan(read.contexts, read.graph, seed, report)
+                share = fit.sample_share(sizes.n_tokens, sizes.n_documents, sample_tokens)
+                sample = read.gathered(share)
+                state = streams.fit_in_passes(fit, read, self._training(sample), checkpoint)
+                new._adopt_fit(state, read.contexts, seed)
                 if read.contexts:
-                    summary, n_jobs = (
-                        summarise(new.fitted_, sample, self.n_jobs),
-                        self.n_jobs if read.pieces.local else 1,
-                    )
-                    sums = read.pieces.total(
-                        _sums_of_piece, joined_sums, new.fitted_, summary.calibration, n_jobs
-                    )
+                    summary = summarise(new.fitted_, sample, self.n_jobs)
+                    known = (new.fitted_, summary.calibration, self.n_jobs if pieces.local else 1)
+                    sums = read.pieces.total(_sums_of_piece, joined_sums, *known)
                     new.summary_ = summary._replace(sums=sums.anonymised())
         vars(self).update(vars(new), vocabulary_=read.words, n_duplicates_=read.n_duplicates)
         self._reader, self._word_totals = read.reader, sizes.word_totals

@@ -81,7 +81,7 @@ def reader_from(
     vectorizer = vectorizers.restore(plain["vectorizer"])
     if fixed_words and isinstance(vectorizer, CountVectorizer):
         vectorizer = vectorizers.fixed_to(vectorizer, vocabulary)
-    typed = {
+    typed: dict[str, Any] = {
         "language": plain["language"] and language_name(plain["language"]),
         "stop_words": frozenset(plain["stop_words"]),
         "stems": dict(plain["stems"]),

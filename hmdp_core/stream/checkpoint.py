@@ -69,14 +69,15 @@ class Checkpoint:
         """Move ``folds`` on to the last round that was written."""
         if saved := self._saved.pop("folds", None):
             folds.state = state_from(saved["state"], folds.state.graph)
-            folds.rounds = saved["rounds"]
+            folds.rounds, folds.average = saved["rounds"], saved["average"]
             folds.by_fold = [Statistics(**one) for one in saved["by_fold"]]
 
     def keep(self, folds: Folds) -> None:
         """Write the round, unless the last write was a moment ago."""
         if time.monotonic() >= self._due:
-            state, by_fold = plain_state(folds.state), [vars(one) for one in folds.by_fold]
-            self._write({"folds": {"state": state, "by_fold": by_fold, "rounds": folds.rounds}})
+            counts = {"by_fold": [vars(one) for one in folds.by_fold], "average": folds.average}
+            state = {"state": plain_state(folds.state), "rounds": folds.rounds}
+            self._write({"folds": state | counts})
 
     def result(self, graph: ContextGraph) -> State | None:
         """The state of a fit that had ended."""

@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,15 +21,7 @@ from ..text import NoWordsError, Reader
 from . import rows, vocabulary
 from .checkpoint import Checkpoint
 from .mapping import Items
-from .source import Stream
 from .survey import Read, read_piece, survey
-
-
-class Seeds(NamedTuple):
-    """For the samples and folds, and for laying the contexts out."""
-
-    rows: int
-    contexts: int
 
 
 @dataclass
@@ -52,19 +43,16 @@ class Counted:
 
 
 def count(
-    stream: Stream, text: str, contexts: Sequence[Context], reader: Reader, min_df: int | None,
-    graph_of: Callable[[dict[str, Context], int], ContextGraph], seeds: Seeds,
-    checkpoint: Checkpoint, client: Any, stack: ExitStack,
+    source: Items, text: str, contexts: Sequence[Context], reader: Reader, min_df: int | None,
+    graph_of: Callable[[dict[str, Context], int], ContextGraph], seed: int, layout_seed: int,
 ) -> Counted:  # fmt: skip
     """Read the texts once. ``graph_of`` takes the fitted contexts and the number of words."""
-    read = stream.pieces(client, stack, checkpoint.folder).map(
-        read_piece, text, columns_of(contexts), reader
-    )
-    found = survey(read, contexts, seeds.rows)
-    fitted = found.fitted(contexts, seeds.contexts)
+    read = source.map(read_piece, text, columns_of(contexts), reader)
+    found = survey(read, contexts, seed)
+    fitted = found.fitted(contexts, layout_seed)
     reader, words = vocabulary.learn_vocabulary(read, reader, min_df, found.n_rows)
     n_duplicates, graph = vocabulary.count_duplicates(read, _contents), graph_of(fitted, len(words))
-    pieces = read.map(rows.rows_of, reader, words.tolist(), fitted, graph, seeds.rows)
+    pieces = read.map(rows.rows_of, reader, words.tolist(), fitted, graph, seed)
     sizes = pieces.total(rows.sizes_of, rows.summed_sizes)
     read.release()
     if not sizes.n_documents:

@@ -1,6 +1,6 @@
 """What a word is, in any script.
 
-A saved model relies on these rules. To change them, keep the old ones for it, as with the first.
+A saved model relies on these rules. To change them, keep the old ones for older files.
 """
 
 import unicodedata

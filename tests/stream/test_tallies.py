@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
-from hmdp_core.models.stream import mapping, tallies
+from hmdp_core.stream import mapping, tallies
 
 
 def tallied(pieces, as_keys=np.asarray):

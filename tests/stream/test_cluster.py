@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+from itertools import count
 
 import pandas as pd
 import pytest
@@ -10,9 +11,8 @@ from commands import succeeds
 from streams import A_TENTH, SIZE, assert_same, mails, new_model, write_parts
 
 from hmdp_core import load
-from hmdp_core.models.stream import tallies
-from hmdp_core.models.stream.cluster import ClusterItems
-from hmdp_core.models.stream.passes import Passes
+from hmdp_core.stream import rows, tallies
+from hmdp_core.stream.cluster import ClusterItems
 
 dd, distributed = pytest.importorskip("dask.dataframe"), pytest.importorskip("distributed")
 
@@ -32,9 +32,9 @@ def client(tmp_path_factory):
         yield client
 
 
-def fitted(table, n_parts):
+def fitted(table, n_parts, max_iter=16):
     frame = dd.from_pandas(table.reset_index(drop=True), npartitions=n_parts)
-    return new_model(max_iter=8).fit_stream(frame, sample_tokens=A_TENTH)
+    return new_model(max_iter=max_iter).fit_stream(frame, sample_tokens=A_TENTH)
 
 
 @pytest.fixture(scope="module")
@@ -44,14 +44,15 @@ def on_eight(client):
 
 def test_without_a_cluster_a_frame_is_read_here(tmp_path):
     files = write_parts(MAILS, tmp_path / "parts", 8)
-    assert_same(fitted(MAILS, 8), new_model(max_iter=8).fit_stream(files, sample_tokens=A_TENTH))
+    assert_same(fitted(MAILS, 8), new_model(max_iter=16).fit_stream(files, sample_tokens=A_TENTH))
 
 
 @pytest.mark.parametrize(("n_parts", "by_time"), [(2, True), (8, False), (32, True)])
 def test_a_cluster_ends_near_one_machine(client, n_parts, by_time):
-    alone = new_model().fit(MAILS["text"], MAILS).perplexity(TEST["text"], TEST)
-    model = fitted(MAILS if by_time else MAILS.sample(frac=1, random_state=0), n_parts)
-    assert model.perplexity(TEST["text"], TEST) < 1.02 * alone
+    alone = new_model().fit(MAILS["text"], MAILS)
+    table = MAILS if by_time else MAILS.sample(frac=1, random_state=0)
+    model = fitted(table, n_parts, alone.max_iter)
+    assert model.perplexity(TEST["text"], TEST) < 1.02 * alone.perplexity(TEST["text"], TEST)
 
 
 def test_it_repeats_itself_and_no_text_comes_back(on_eight, monkeypatch):
@@ -91,15 +92,15 @@ def test_the_command_takes_a_scheduler(client, tmp_path):
 
 
 def test_a_killed_worker_loses_nothing(client, on_eight, monkeypatch):
-    def killing(self, stage, whole_round=Passes._round):
-        if stage.rounds == 3:
-            holder = client.who_has(self.folds[1]._futures).popitem()[1][0]
+    def killing(self, job, *args, reduce=ClusterItems.reduce):
+        if job is rows.refit and next(rounds) == 3:
+            holder = client.who_has(self._futures).popitem()[1][0]
             nanny = next(n for n in client.cluster.workers.values() if n.worker_address == holder)
             killed.append(holder)
             os.kill(nanny.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-        whole_round(self, stage)
+        return reduce(self, job, *args)
 
-    killed = []
-    monkeypatch.setattr(Passes, "_round", killing)
+    killed, rounds = [], count()
+    monkeypatch.setattr(ClusterItems, "reduce", killing)
     assert_same(fitted(MAILS, 8), on_eight)
     assert killed[0] not in client.nthreads()

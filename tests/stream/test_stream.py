@@ -1,5 +1,7 @@
 """A streamed fit against the batch fit and the planted truth."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from streams import A_TENTH, N_TOPICS, SIZE, assert_same, mails, new_model, write_parts
 
 from hmdp_core import HMDP, Category, Cycle, Ordinal, Place, Timeline, datasets, load
-from hmdp_core.models.stream import passes, rounds, survey, tallies
+from hmdp_core.inference import constants
+from hmdp_core.stream import survey, tallies
 
 MAILS = mails()
 
@@ -30,19 +33,49 @@ def test_planted_topics_and_weights_are_found_in_sorted_parts(model):
 
 
 def test_every_token_and_document_counts_once(folder, monkeypatch):
-    monkeypatch.setattr(rounds, "BATCH_CELLS", 2**13)
-    assert len(passes.stage_shares(10 * A_TENTH, 300)) == 3
-    model = new_model(max_iter=20).fit_stream(folder, sample_tokens=300)
-    counts = model._state.main + model._state.aside
+    monkeypatch.setattr(constants, "FOLD_BLOCK", 2**13)
+    model = new_model(max_iter=40).fit_stream(folder, sample_tokens=300)
+    counts = model._state.statistics
     truth = model.count_words(MAILS["text"]).sum(axis=0)
     np.testing.assert_allclose(counts.words.sum(axis=1), truth, rtol=1e-3)
     assert counts.group_sizes[-1] == SIZE
+
+
+def test_reposts_count_once_within_a_piece(tmp_path):
+    reposted = pd.concat([MAILS[:1_000], MAILS[:1].loc[[0] * 99]])
+    parts = write_parts(pd.concat([reposted, reposted]), tmp_path / "parts", 2)
+    model = new_model(max_iter=16).fit_stream(parts, sample_tokens=A_TENTH)
+    assert model.fitted_.group_sizes[-1] == 2_000
+    assert model.n_duplicates_ == 2 * 1_099 - 1_000
+
+
+def test_memory_does_not_grow_with_the_corpus(tmp_path, monkeypatch):
+    def peak(n_parts):
+        parts = write_parts(pd.concat([MAILS] * n_parts), tmp_path / str(n_parts), n_parts)
+        tracemalloc.start()
+        try:
+            new_model(max_iter=16).fit_stream(parts, sample_tokens=A_TENTH)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    monkeypatch.setattr(survey, "SAMPLE_ROWS", 1_000)
+    monkeypatch.setattr(constants, "FOLD_BLOCK", 2**17)
+    peak(1)  # loads the kernels
+    assert peak(40) < 1.3 * peak(10)
 
 
 def test_prevalence_is_that_of_all_documents(model):
     for name in ("time", "desk"):
         direct = model.prevalence(name, MAILS["text"], MAILS)
         pd.testing.assert_frame_equal(model.prevalence(name), direct, atol=3e-3)
+
+
+def test_importance_and_weights_agree_with_the_batch_fit(model):
+    batch = new_model().fit(MAILS["text"], MAILS)
+    np.testing.assert_allclose(model.context_weights_, batch.context_weights_, atol=0.1)
+    np.testing.assert_allclose(model.importance()["share"], batch.importance()["share"], atol=0.1)
+    assert list(model.drop_contexts().contexts_) == ["time", "desk"]
 
 
 def test_the_model_saves_and_goes_on(model, tmp_path):
@@ -137,9 +170,11 @@ def test_few_words_among_many_empty_rows():
         ({}, MAILS.assign(text="the"), "no word is left"),
         ({}, MAILS.drop(columns="desk"), "no column 'desk'"),
         ({"weighting": "thesis"}, MAILS, "held-out"),
+        ({"select_contexts": True}, MAILS, "cannot select contexts"),
+        ({"contexts": [Category("desk", own_words=True)]}, MAILS, "cannot learn the own words"),
         ({"vectorizer": CountVectorizer()}, MAILS, "fit it to a sample"),
     ],
 )
 def test_refusals(options, source, message):
     with pytest.raises(ValueError, match=message):
-        new_model(**options).fit_stream(source)
+        new_model().set_params(**options).fit_stream(source)

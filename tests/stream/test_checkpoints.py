@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from streams import A_TENTH, assert_same, mails, new_model, write_parts
 
-from hmdp_core.models.stream import checkpoint
-from hmdp_core.models.stream.passes import Passes
+from hmdp_core.inference import constants
+from hmdp_core.stream import checkpoint, rows
 
 MAILS = mails()
 
@@ -25,27 +25,28 @@ def interrupt(monkeypatch):
     """Each fit keeps every round, and stops after so many."""
 
     def after(n_rounds):
-        def counted_round(self, stage):
+        def counted_round(*args):
             if next(calls) % (n_rounds + 1) == 0:
                 raise KeyboardInterrupt
-            whole_round(self, stage)
+            return whole_round(*args)
 
-        calls, whole_round = count(1), Passes._round
-        monkeypatch.setattr(Passes, "_round", counted_round)
+        calls, whole_round = count(1), rows.refit
+        monkeypatch.setattr(rows, "refit", counted_round)
         monkeypatch.setattr(checkpoint, "_WORK_A_WRITE", 0)
 
     return after
 
 
 def test_many_interruptions_change_nothing(tmp_path, interrupt):
-    """They fall in both stages, in bold steps and around a merger."""
+    """They fall on every fold, in passes over an eighth and over all, and in long steps."""
     options, stops = {"sample_tokens": A_TENTH // 2}, 0
-    whole = new_model(max_iter=400).fit_stream(MAILS, **options)
-    assert whole._state.closed
-    interrupt(23)
+    whole = new_model().fit_stream(MAILS, **options)
+    assert 2 * constants.GROWTH * options["sample_tokens"] < 10 * A_TENTH
+    assert len(whole.draws_)
+    interrupt(7)
     while True:
         try:
-            model = new_model(max_iter=400).fit_stream(MAILS, checkpoint=tmp_path / "c", **options)
+            model = new_model().fit_stream(MAILS, checkpoint=tmp_path / "c", **options)
             break
         except KeyboardInterrupt:
             stops += 1
@@ -58,7 +59,7 @@ KILLED_WHILE_WRITING = """
 import os, signal, sys
 import numpy as np
 from streams import A_TENTH, new_model
-from hmdp_core.models.stream import checkpoint
+from hmdp_core.stream import checkpoint
 
 def savez(file, writes=[], write=np.savez, **arrays):
     writes.append(write(file, **arrays))
@@ -73,7 +74,7 @@ new_model().fit_stream(sys.argv[1], checkpoint=sys.argv[2], sample_tokens=A_TENT
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 def test_a_kill_in_the_midst_of_a_write(folder, tmp_path):
-    kept, tests = tmp_path / "kept", Path(__file__).parents[2]
+    kept, tests = tmp_path / "kept", Path(__file__).parents[1]
     script = f"import sys; sys.path[:0] = {[str(tests), str(tests.parent)]}{KILLED_WHILE_WRITING}"
     assert (
         subprocess.run([sys.executable, "-c", script, folder, kept]).returncode == -signal.SIGKILL
