@@ -61,6 +61,8 @@ class LGTA(TopicModel):
     ----------
     topic_word_, background_word_, vocabulary_
         The topics by words, the corpus's word frequencies, and the words.
+    topic_shares_
+        The mean document's topic shares.
     weights_, means_, covariances_, region_topics_
         Each region's probability, Gaussian over latitude and longitude, and topic shares.
     history_
@@ -132,9 +134,10 @@ class LGTA(TopicModel):
                 self._update_regions(sizes, moments)
                 self._update_topics(word_counts)
                 advance(1)
+        self.topic_shares_ = self.weights_ @ self.region_topics_
         self.history_ = pd.Series(history, name="log-likelihood").rename_axis("iteration")
 
-    def topic_prior(self, metadata: pd.DataFrame) -> np.ndarray:
+    def topic_prior(self, metadata: pd.DataFrame | None = None) -> np.ndarray:
         """Each row's expected topic shares before any word is read. LGTA has no Dirichlet.
 
         Returns

@@ -12,7 +12,7 @@ from ..kernels.gibbs import tables as kernels
 from . import constants
 from .chain import Chain
 from .graph import ContextGraph
-from .seats import draw_concentration, draw_rate
+from .seats import Seats, draw_concentration, draw_rate
 from .state import Learning, Priors, better_delta, by_group_shares, floored, from_sticks
 
 
@@ -47,12 +47,11 @@ def redraw_clusters(
         for span, a in zip(spans, priors.alpha0, strict=True)
     ]
     if learning.alpha:
-        rate = chain.document_lengths().draw_rate(priors.alpha, rng)
-        kind = "hmdp alpha" if learning.base else "alpha"
-        priors.alpha = draw_concentration(kind, counts.sum(), rate, rng)
+        _redraw_alpha(priors, learning, counts.sum(), chain.document_lengths(), rng)
     for f in range(graph.n_contexts) if learning.alpha0 else ():
         rate = draw_rate(below[spans[f]].sum(axis=1), priors.alpha0[f], rng)
-        priors.alpha0[f] = draw_concentration("alpha", above[f].sum(), rate, rng)
+        most = constants.MOST_ALPHA0 * len(priors.pi0) if learning.zeta else np.inf
+        priors.alpha0[f] = draw_concentration("alpha", above[f].sum(), rate, rng, most)
     _redraw_pi0(priors, sum(above) + counts[graph.roots].sum(axis=0), learning, rng)
     clusters = np.vstack([
         kernels.draw_clusters(below[span], a * priors.pi0, constants.SMALLEST_SHARE, rng)
@@ -71,7 +70,7 @@ def _shift_zeta(
 ) -> None:
     """Metropolis steps that move weight between two contexts, with the tables summed out.
 
-    Given the tables, ζ moves by a hundredth, and in a small corpus its posterior is ten times as wide.
+    Given the tables, ζ moves by a hundredth. A small corpus's posterior is ten times as wide.
     """
     n_topics, topics, zeta = len(priors.pi0), chain.tokens.topics, priors.zeta
     cells = (chain.documents() * np.int64(n_topics) + topics)[topics < n_topics]
@@ -128,15 +127,14 @@ def _redraw_without_contexts(
     priors: Priors, learning: Learning, chain: Chain, rng: np.random.Generator
 ) -> np.ndarray:
     """All documents have one prior, so their tables follow from a histogram of n_mk."""
-    tables = np.zeros(len(priors.pi0))
+    tables: np.ndarray = np.zeros(len(priors.pi0))
     if learning.alpha or learning.shares != "fixed":
         (topics, seats), lengths = chain.document_seats(), chain.document_lengths()
         for _ in range(constants.REPEATS):
             opened = seats.draw_tables(priors.alpha * priors.pi0[topics], rng)
             tables = np.bincount(topics, opened, minlength=len(priors.pi0))
             if learning.alpha:
-                rate = lengths.draw_rate(priors.alpha, rng)
-                priors.alpha = draw_concentration("alpha", tables.sum(), rate, rng)
+                _redraw_alpha(priors, learning, tables.sum(), lengths, rng)
             _redraw_pi0(priors, tables, learning, rng)
     return tables
 
@@ -161,6 +159,13 @@ def redraw_word_prior(
             rate = n_words * draw_rate(chain.totals, n_words * priors.beta, rng)
             tables = seats.draw_tables(priors.beta, rng).sum()
             priors.beta = draw_concentration("beta", tables, rate, rng)
+
+
+def _redraw_alpha(
+    priors: Priors, learning: Learning, tables: float, lengths: Seats, rng: np.random.Generator
+) -> None:
+    kind = "hmdp alpha" if learning.base else "alpha"
+    priors.alpha = draw_concentration(kind, tables, lengths.draw_rate(priors.alpha, rng), rng)
 
 
 def _redraw_pi0(

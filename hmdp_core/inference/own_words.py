@@ -34,9 +34,13 @@ class OwnWordsChain:
         )
         self.concentrations = np.full(nodes.shape[1], float(n_words))
         self.sources = Sources(
-            pairs.reshape(len(words), nodes.shape[1]).astype(np.uint32), nodes.astype(np.uint32, order="C"),
-            np.zeros(nodes.shape, np.float32), *np.zeros((2, len(keys)), np.float32), np.zeros(n_nodes),
-        )  # fmt: skip
+            pairs=pairs.reshape(len(words), nodes.shape[1]).astype(np.uint32),
+            clusters=nodes.astype(np.uint32, order="C"),
+            odds=np.zeros(nodes.shape, np.float32),
+            counts=np.zeros(len(keys), np.float32),
+            smoothing=np.zeros(len(keys), np.float32),
+            masses=np.zeros(n_nodes),
+        )
 
     def count(self, topics: np.ndarray) -> None:
         """Set the counts from the tokens' topics."""

@@ -29,25 +29,26 @@ class LDA(TopicModel):
     method
         ``"variational"`` is CVB0, and ``"gibbs"`` is collapsed Gibbs sampling, averaged over the
         second half of the sweeps. ``"auto"`` starts the sampler from a short CVB0 fit, as
-        :class:`HMDP` does; above 256 topics it is ``"gibbs"``.
+        :class:`HMDP` does; above 256 topics it is ``"gibbs"``. On short texts, CVB0 alone predicts
+        worse than the sampler.
     alpha
         The prior on a document's topic shares. ``"asymmetric"`` learns a value for each topic, and
         ``"symmetric"`` one for all. A number fixes each topic's value, and a list gives all K.
     beta
         The prior on a topic's words. ``None`` learns it.
     max_iter
-        The most sweeps over the documents. Only ``"gibbs"`` always makes them all.
+        The most sweeps over the documents. A sampler makes them all.
     language, stop_words, min_df, stem, phrases, vectorizer
         How documents become words; see :class:`HMDP`.
     tol, random_state, n_jobs, verbose
-        As for :class:`HMDP`. ``"gibbs"`` does not use ``tol``.
+        As for :class:`HMDP`. A sampler does not use ``tol``.
 
     Attributes
     ----------
     n_active_topics_ : int
         The largest topics that hold 97% of the words, and others with a tenth of their mean share.
     vocabulary_, topic_word_, topic_shares_, n_iter_, converged_
-        As for :class:`HMDP`. ``"gibbs"`` never stops early, so ``converged_`` is false.
+        As for :class:`HMDP`. A sampler never stops early, so ``converged_`` is false.
     global_prior_ : array
         Each topic's share of the document prior.
     concentrations_ : Series
@@ -131,7 +132,10 @@ class LDA(TopicModel):
                 state = sample_from_scratch(corpus, graph, priors, learning, run)[0]
             else:
                 fit = Fit(graph, priors, learning, run, sampling=self.method == "auto")
-                state = fit.batch(corpus) if fit.fits_in_memory(corpus) else fit.online(corpus)
+                in_memory = fit.fits_in_memory(corpus)
+                if fit.sampling and in_memory:  # there is no context weight to stop by
+                    fit.run = run._replace(tol=0)
+                state = fit.batch(corpus) if in_memory else fit.online(corpus)
         self._adopt_state(state, {})
 
     def _n_active(self, shares: np.ndarray) -> int:

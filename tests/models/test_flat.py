@@ -19,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 from hmdp_core import HDP, LDA, datasets, load
 
 MODELS = {
+    "LDA-auto": LDA(4),
     "LDA-variational": LDA(4, method="variational"),
     "LDA-gibbs": LDA(4, method="gibbs"),
     "HDP-gibbs": HDP(),
@@ -127,7 +128,7 @@ def test_a_uniform_model_scores_the_vocabulary_size(method):
     assert model.perplexity(counts) == pytest.approx(40, rel=1e-4)
 
 
-@each_method
+@pytest.mark.parametrize("method", ["auto", "variational", "gibbs"])
 def test_priors_are_learned_or_left_as_asked(method):
     truth = np.array([0.8, 0.4, 0.1])
     counts, options = corpus(truth, size=2000), {"method": method, "random_state": 0}
@@ -138,7 +139,12 @@ def test_priors_are_learned_or_left_as_asked(method):
         model = LDA(3, alpha=alpha, beta=0.2, max_iter=40, **options).fit(counts)
         assert np.allclose(model.topic_prior(), alpha)
         assert model.concentrations_["beta0"] == pytest.approx(0.2)
-    model = HDP(alpha=2, beta=0.1, gamma=3, max_iter=100, **options).fit(counts[:300])
+
+
+@each_method
+def test_the_hdps_concentrations_are_left_as_asked(method):
+    model = HDP(method=method, alpha=2, beta=0.1, gamma=3, max_iter=100, random_state=0)
+    model.fit(corpus([0.8, 0.4, 0.1], size=300))
     assert model.concentrations_.tolist() == pytest.approx([2, 0.1, 3])
 
 
