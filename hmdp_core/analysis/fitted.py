@@ -42,6 +42,7 @@ class Fitted:
     base: np.ndarray | float = 1.0  # the shared word prior, with a mean of 1
     size_variance: np.ndarray | float = 0.0  # of each topic's relative size, over the draws
     one_parent: bool = False
+    regressed: bool = False  # the parts are a mean and effects, whose sum may fall below 0
 
     @classmethod
     def of(cls, state: State, contexts: dict[str, Context], one_parent: bool = False) -> Self:
@@ -74,7 +75,11 @@ class Fitted:
     def prior_means(self, nodes: np.ndarray) -> np.ndarray:
         """π^s for each row."""
         check_shares_size(len(nodes), self.n_topics)
-        return sum_over_nodes(self.parts, nodes)
+        means = sum_over_nodes(self.parts, nodes)
+        if self.regressed:
+            means = np.maximum(means, self.topic_shares / 100)
+            means /= means.sum(axis=1, keepdims=True)
+        return means
 
     def shares(self, corpus: Corpus, n_jobs: int | None) -> np.ndarray:
         """The posterior mean of each document's θ."""

@@ -1,8 +1,7 @@
 """How much of the variation in topic shares the contexts explain, on documents held out.
 
-The scores are regressed on each subset of the contexts, with an effect for each cluster. The
-effects are random effects, so small clusters are shrunk to the mean and linked ones to each other.
-Cross-validation gives each subset's R², and those give each context's Shapley value.
+Each context predicts the scores by cross-validation. The best mix of the predictions of a subset of
+the contexts gives its R² (stacking; Breiman, 1996), and those give each context's Shapley value.
 """
 
 from collections.abc import Iterator
@@ -12,22 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.linalg import splu
+from scipy.optimize import nnls
 from scipy.special import stdtrit
 from threadpoolctl import threadpool_limits
 
 from ..inference.graph import ContextGraph
-from ..inference.state import first_eta
+from .regression import RandomEffects
 from .scores import Scored
-from .sums import membership
 
 N_FOLDS, N_BATCHES = 5, 50  # batches of documents give the standard error
-MOST_EXACT, N_ORDERS = (
-    5,
-    4,
-)  # with more contexts, Shapley values average some orders and their reverses
-_BORROWING = 0.3  # a neighbour's effect counts this much, against a group's own
+MOST_EXACT, N_ORDERS = 8, 16  # past 8 contexts, Shapley values average orders and their reverses
 
 
 class Explained(NamedTuple):
@@ -76,51 +69,39 @@ def explain(graph: ContextGraph, nodes: np.ndarray, scored: Scored) -> Explained
         for one in (others, others | {f})
     }
     marks = np.array(sorted([f in subset for f in range(n)] for subset in subsets), bool)
-    smoothing = sparse.csr_array(
-        (first_eta(graph, _BORROWING), graph.edge_parent, graph.edge_starts)
-    )
-    design = membership(nodes[:, :-1], graph.n_nodes) @ smoothing
-    ridge = np.array([_ridge(column, u) for column in nodes.T])[graph.node_context]
-    gains = np.zeros((len(marks), N_BATCHES))
-    all_gram, all_sums = design.T @ design, design.T @ u
+    # The last "prediction" is the target. It is less the mean of the other folds.
+    predictions = np.zeros((n + 1, *u.shape), np.float32)
+    regressions = [RandomEffects(graph, f, nodes[:, f], u) for f in range(n)]
     with threadpool_limits(1, "blas"):
         for fold in range(min(N_FOLDS, len(u) - 1)):
-            rows = np.flatnonzero(batches % N_FOLDS == fold)
-            test, mean = design[rows], -u[rows].sum(axis=0) / (len(u) - len(rows))
-            gram, target = all_gram - test.T @ test, u[rows] - mean
-            sums = (
-                all_sums - test.T @ u[rows] - np.outer(design.sum(axis=0) - test.sum(axis=0), mean)
-            )
-            gram = sparse.csc_array(gram + sparse.diags_array(ridge))
-            for gain, mark in zip(gains[1:], marks[1:], strict=True):
-                columns = np.flatnonzero(np.append(mark, False)[graph.node_context])
-                solver = splu(
-                    gram[columns][:, columns], "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}
-                )
-                predicted = test[:, columns] @ np.ascontiguousarray(solver.solve(sums[columns]))
-                gain += np.bincount(
-                    batches[rows],
-                    np.einsum("mk,mk->m", predicted, 2 * target - predicted),
-                    N_BATCHES,
-                )
+            test = batches % N_FOLDS == fold
+            known = u[~test] - (mean := u[~test].mean(axis=0))
+            predictions[n, test] = u[test] - mean
+            for f, regression in enumerate(regressions):
+                predictions[f, test] = regression.effects(known, ~test)[nodes[test, f]]
+        by_batch = (predictions[:, b::N_BATCHES].reshape(n + 1, -1) for b in np.unique(batches))
+        grams = np.array([(x := rows.astype(float)) @ x.T for rows in by_batch])
+    gains = np.array([_gains(grams, np.flatnonzero(mark)) for mark in marks])
     # The errors of u and of θ̂ are uncorrelated with θ̂, so this covariance is the variance of θ.
-    variation = np.bincount(batches, np.einsum("mk,mk->m", u, theta), N_BATCHES)
-    filled = slice(min(len(u), N_BATCHES))
-    return Explained(marks.astype(np.uint8), gains[:, filled], variation[filled])
+    variation = np.bincount(batches, np.einsum("mk,mk->m", u, theta))
+    return Explained(marks.astype(np.uint8), gains, variation)
 
 
-def _ridge(groups: np.ndarray, u: np.ndarray) -> float:
-    """The variance within groups over that between them, from a one-way analysis of variance."""
-    _, local, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    between = (((membership(local[:, None], len(sizes)).T @ u) ** 2).sum(axis=1) / sizes).sum()
-    total = np.einsum("mk,mk->", u, u)
-    if len(sizes) == len(u):
-        return 1e9
-    within = (total - between) / (len(u) - len(sizes))
-    of_groups = (between - (len(sizes) - 1) * within) / max(len(u) - sizes @ sizes / len(u), 1)
-    # No less than its standard error, or a faint context would get an interval of no width.
-    error = within * np.sqrt(2 * (len(sizes) - 1) / u.shape[1]) / len(u)
-    return float(np.clip(within / max(of_groups, error, 1e-300), 1e-3, 1e9))
+def _gains(grams: np.ndarray, subset: np.ndarray) -> np.ndarray:
+    """By batch, the squared error that the best mix of a subset's predictions saves.
+
+    No weight is negative, as noise would then seem to predict its own folds. A context alone keeps
+    half of its own, or a faint one would get an interval of no width.
+    """
+    own, target = grams[:, subset][:, :, subset], grams[:, subset, -1]
+    gram = own.sum(axis=0)
+    if not gram.any():
+        return np.zeros(len(grams))
+    root = np.linalg.cholesky(gram + 1e-9 * gram.trace() * np.eye(len(subset)))
+    weights = nnls(root.T, np.linalg.solve(root, target.sum(axis=0)))[0]
+    if len(subset) == 1:
+        weights = np.maximum(weights, 0.5)
+    return np.asarray(2 * target @ weights - own @ weights @ weights)
 
 
 def importance(explained: Explained, names: list[str], level: float) -> pd.DataFrame:

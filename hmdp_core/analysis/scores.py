@@ -1,8 +1,9 @@
 """A score for each document whose mean over any group is that group's mean θ (chapter 18).
 
-The posterior mean θ̂ moves only part of the way from the prior mean p to the truth: on average,
-θ̂ − p = (θ − p) R. The score u = p + (θ̂ − p) R⁻¹ undoes that shrinkage. Where a group's prior has
-been learned from its many documents, θ̂ − p averages to about zero, and the means of u and θ̂ agree.
+The posterior mean θ̂ moves only part of the way from the prior mean p to the truth: n / (n + α₁) of
+it for n words if topics share no word, and less by a matrix R if they do. The score
+u = p + (θ̂ − p) R⁻¹ (n + α₁) / n undoes that shrinkage. Where a group's prior has been learned from
+its many documents, θ̂ − p averages to about zero, and the means of u and θ̂ agree.
 """
 
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from ..inference.graph import Corpus
 from .fitted import Fitted
 
 CHUNK = 2**21  # documents times topics that are in memory at a time
-_PRIOR_DOCUMENTS = 5  # for each topic; the weight of R's value for topics that share no word
+_PRIOR_DOCUMENTS = 5  # for each topic; the weight of R = I
 _LEAST_RESPONSE = 0.1  # below it the words say too little to be scaled up further
 _DISPUTED_ENTRIES = 2**14  # enough to tell which topics share their words
 
@@ -40,24 +41,31 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
     """From one chunk of documents that have words. Their scores come with it."""
     used, size = fitted.used, len(corpus.nodes)
     shares, prior = fitted.shares(corpus, n_jobs), fitted.prior_means(corpus.nodes)
-    p, moves, length = prior[:, used], (shares - prior)[:, used], corpus.counts.sum() / size
+    stretched = _stretched(fitted, corpus, shares - prior)
+    p, moves = prior[:, used], (shares - prior)[:, used].T @ stretched[:, used] / size
     mean, correction = p.mean(axis=0), np.zeros((fitted.n_topics, fitted.n_topics))
     with threadpool_limits(1, "blas"):  # or the last digits would depend on the threads
         # R is the covariance of θ̂ over that of θ. Shares sum to 1, so both need a further direction.
         further = np.outer(mean, mean) + 1e-6 * np.diag(mean)
         of_theta = (np.diag(mean) - p.T @ p / size) / (fitted.alpha + 1) + further
-        responses, axes = eigh(moves.T @ moves / size + further, of_theta)
+        responses, axes = eigh(moves + further, of_theta)
         trust = size / (size + _PRIOR_DOCUMENTS * len(used))
-        responses = trust * responses + (1 - trust) * length / (length + fitted.alpha)
+        responses = trust * responses + 1 - trust
         correction[np.ix_(used, used)] = (
             axes / np.clip(responses, _LEAST_RESPONSE, 1) @ axes.T @ of_theta
         )
-        scores = prior + (shares - prior) @ correction
+        scores = prior + stretched @ correction
         variance = fitted.size_variance + size_variance(*_token_topics(fitted, corpus, shares))
     # With few documents, the variance that θ itself has is the better guide.
     spread = np.maximum(prior * (1 - prior), 1e-9).mean(axis=0)
     dispersion = np.maximum(((scores - prior) ** 2).mean(axis=0) / spread, 1 / (fitted.alpha + 1))
     return Calibration(correction, dispersion, variance), Scored(scores, shares)
+
+
+def _stretched(fitted: Fitted, corpus: Corpus, moves: np.ndarray) -> np.ndarray:
+    return np.asarray(
+        moves * (1 + fitted.alpha / np.maximum(corpus.counts.sum(axis=1), 1))[:, None]
+    )
 
 
 def _token_topics(fitted: Fitted, corpus: Corpus, shares: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -90,5 +98,5 @@ def scores_in_chunks(
         part = corpus.rows(rows := slice(start, start + step))
         shares, prior = fitted.shares(part, n_jobs), fitted.prior_means(part.nodes)
         with threadpool_limits(1, "blas"):
-            scores = prior + (shares - prior) @ calibration.correction
+            scores = prior + _stretched(fitted, part, shares - prior) @ calibration.correction
         yield rows, scores

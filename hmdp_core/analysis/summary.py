@@ -1,5 +1,6 @@
 """What a model keeps of its training documents, to describe them without them."""
 
+from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from ..inference.graph import Corpus
 from ..text.counts import originals
 from .fitted import Fitted
 from .importance import Explained, explain
+from .regression import with_priors_from
 from .scores import CHUNK, Calibration, Scored, calibrate, scores_in_chunks
 from .sums import Sums, sum_by_group
 
@@ -34,15 +36,26 @@ class Sample(NamedTuple):
     scored: Scored
 
 
-def scored_sample(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> Sample:
-    """The same documents always give the same sample."""
+def _sample_rows(fitted: Fitted, corpus: Corpus) -> np.ndarray:
     first = originals(corpus.counts) == np.arange(len(corpus.nodes))
     rows = np.flatnonzero(first & (np.diff(corpus.counts.indptr) > 0))
-    if not len(rows):
+    return np.random.default_rng(0).permutation(rows)[: max(CHUNK // fitted.n_topics, 10_000)]
+
+
+def for_documents(
+    fitted: Fitted, corpus: Corpus, contexts: Iterable[int], n_jobs: int | None
+) -> Fitted:
+    """The model with which to score documents that it may not have been fitted to."""
+    sample = corpus.rows(_sample_rows(fitted, corpus))
+    return with_priors_from(fitted, sample, list(contexts), n_jobs)
+
+
+def scored_sample(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> Sample:
+    """The same documents always give the same sample."""
+    if not len(rows := _sample_rows(fitted, corpus)):
         raise ValueError(
             "there is nothing to describe: the documents have no word of the vocabulary"
         )
-    rows = np.random.default_rng(0).permutation(rows)[: max(CHUNK // fitted.n_topics, 10_000)]
     return Sample(rows, *calibrate(fitted, corpus.rows(rows), n_jobs))
 
 

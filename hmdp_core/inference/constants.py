@@ -14,6 +14,9 @@ HYPERPRIORS = {  # gamma distributions: shape, rate
 # The most that an HMDP's word prior weighs, against the mean topic's tokens. Unbounded, few or short
 # texts prefer topics that are all but b, and shares that are far too extreme.
 MOST_SMOOTHING = 1 / 3
+# The most that an HMDP's α₀ is, for each topic. A flatter cluster is all but π₀, so that noise
+# could have any weight.
+MOST_ALPHA0 = 1.0
 BASE_PRIOR = 0.1  # b ~ Dir(this); at 1, words that occur once take too much of it
 OWN_SHARE_PRIOR = (1.0, 9.0)  # λ ~ Beta(this): a cluster's own words are a tenth of its text
 SMALLEST_SHARE = 1e-12  # of a topic in π₀, so that float32 products of it stay above zero
@@ -27,10 +30,16 @@ START_BORROWING = 0.3  # a neighbour's η against the own; equal ones would stay
 START_BORROWING_MGTM = 0.01  # it has no variational start in which regions could come to differ
 
 # The spectral start.
-RARE_WORD_DAMPING = 3  # mean word frequencies, added to each; or eigenvectors sit on rare words
+# Added to each word's frequency, or eigenvectors sit on rare words: mean frequencies, and at most.
+RARE_WORD_DAMPING, MOST_DAMPING = 3, 120
+SHUFFLED_TOKENS, MOST_SHUFFLES = (
+    2**16,
+    12,
+)  # in a small corpus, one shuffle is a poor guide to chance
 CLUSTER_ROW_WEIGHT = 0.6  # against documents; at 1, the clusters' noise would hide faint topics
 MOST_EIGENVECTORS = 200  # their cost grows with the square
 ABOVE_CHANCE = (1.03, 1.2)  # times a shuffled corpus's eigenvalue: stands out; does so clearly
+FAINT_TOKENS = 1_000  # that a topic needs unless it stands out clearly; with fewer it never settles
 NEARLY_ALL = 2 / 3  # of n_topics; the count errs low on faint topics, so from here on all are kept
 VARIMAX_STEPS = 30  # the rotation has settled by then
 NEW_THEME = 0.5  # a mini-batch's topic with no larger overlap with any known one gets a spare topic

@@ -113,7 +113,8 @@ class Fit:
         if self.spectral or counting:
             spectrum = Spectrum(corpus, count)
             supported = spectrum.n_supported() if counting else count
-            count = count if supported >= constants.NEARLY_ALL * count else supported
+            faint = counting and supported > spectrum.n_clear()
+            count = count if faint and supported >= constants.NEARLY_ALL * count else supported
         if self.spectral:
             return np.arange(count), spectrum.topics(count)
         return np.arange(count), rng.standard_exponential(

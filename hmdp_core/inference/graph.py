@@ -24,6 +24,7 @@ class ContextGraph:
         self.roots = np.cumsum(sizes) - 1
         self.first_nodes = self.roots + 1 - sizes
         self.node_context = np.repeat(np.arange(len(sizes)), sizes)
+        self.links = links
         self.edge_starts = links.indptr.astype(np.int64)
         self.edge_group = np.repeat(np.arange(self.n_nodes), np.diff(self.edge_starts))
         self.edge_parent = links.indices.astype(np.int64)

@@ -22,7 +22,8 @@ class Spectrum:
     def __init__(self, corpus: Corpus, n_topics: int) -> None:
         self.corpus, self.n_topics = corpus, n_topics
         frequencies = corpus.counts.sum(axis=0)
-        self.scale = np.sqrt(frequencies + constants.RARE_WORD_DAMPING * frequencies.mean())
+        damping = min(constants.RARE_WORD_DAMPING * frequencies.mean(), constants.MOST_DAMPING)
+        self.scale = np.sqrt(frequencies + damping)
         self.values, self.vectors = self._eigenpairs(
             corpus.counts, min(n_topics, constants.MOST_EIGENVECTORS)
         )
@@ -58,13 +59,20 @@ class Spectrum:
 
     @cached_property
     def _chance(self) -> float:
-        """The largest eigenvalue of a shuffled corpus, but for that of the word frequencies."""
-        counts = self.corpus.counts
-        words = np.random.default_rng(0).permutation(np.repeat(counts.indices, counts.data))
-        starts = np.append(0, np.cumsum(counts.sum(axis=1)))
-        shuffled = sparse.csr_array((np.ones(len(words), np.float32), words, starts), counts.shape)
-        shuffled.sum_duplicates()
-        return float(max(self._eigenpairs(shuffled, 2)[0][-1], 1e-4))
+        """The largest eigenvalue of shuffled corpora, but for that of the word frequencies."""
+        counts, rng, largest = self.corpus.counts, np.random.default_rng(0), 1e-4
+        words, starts = (
+            counts.indices.repeat(counts.data),
+            np.append(0, counts.sum(axis=1).cumsum()),
+        )
+        for _ in range(
+            np.clip(constants.SHUFFLED_TOKENS // len(words), 1, constants.MOST_SHUFFLES)
+        ):
+            entries = (np.ones(len(words), np.float32), rng.permutation(words), starts.copy())
+            shuffled = sparse.csr_array(entries, counts.shape)
+            shuffled.sum_duplicates()
+            largest = max(self._eigenpairs(shuffled, 2)[0][-1], largest)
+        return float(largest)
 
     def n_clear(self) -> int:
         """The topics that stand out clearly from chance."""
@@ -78,7 +86,8 @@ class Spectrum:
         above = (self.values > constants.ABOVE_CHANCE[0] * self._chance).sum()
         if above == constants.MOST_EIGENVECTORS:
             return self.n_topics
-        return int(min(max(2 * above - self.n_clear(), 2), self.n_topics))
+        faint = min(2 * above - self.n_clear(), self.corpus.counts.sum() // constants.FAINT_TOKENS)
+        return int(min(max(faint, self.n_clear(), 2), self.n_topics))
 
     def topics(self, n_topics: int) -> np.ndarray:
         """Words by topics: weights to start from. Those beyond the eigenvectors are random."""

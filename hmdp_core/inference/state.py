@@ -1,6 +1,6 @@
 """What inference learns: the priors, and the counts of words and tables."""
 
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
@@ -60,8 +60,9 @@ class Priors:
 
     def mixing(self, graph: ContextGraph) -> sparse.csr_array:
         """Groups by clusters: ζ η. Times π^c, it gives each group's part of π^s."""
-        parts = (self.edge_weights(graph), graph.edge_parent, graph.edge_starts)
-        return sparse.csr_array(parts, shape=(graph.n_nodes, graph.n_nodes))
+        mixing = copy(graph.links)  # building a matrix anew would cost a small corpus's sweep
+        mixing.data = self.edge_weights(graph)
+        return mixing
 
     def cluster_means(self, graph: ContextGraph, tables: np.ndarray) -> np.ndarray:
         """π^c given the clusters' tables. A root stands for π₀."""

@@ -67,7 +67,8 @@ def optimise(
     """
     state = documents.state
     while state.sweeps < max_sweeps and not state.converged:
-        steps, zeta = constants.RELAXATION[state.sweeps - max_sweeps :], state.priors.zeta
+        steps = constants.RELAXATION[state.sweeps - max_sweeps :]
+        zeta, alpha = state.priors.zeta, state.priors.alpha
         documents.e_step(steps)
         state.sweeps += len(steps)
         early = starting and state.sweeps < min(constants.START_SWEEPS, max_sweeps)
@@ -75,8 +76,9 @@ def optimise(
         m_step(documents, learning, concentrations=due, hurried=early and not learning.thesis)
         log_probability, n_tokens = state.statistics.score
         state.history[state.sweeps] = float(np.exp(-log_probability / max(n_tokens, 1)))
-        # ζ creeps on long after the perplexity has settled.
-        settled = np.abs(state.priors.zeta - zeta).max() < 0.001
+        # ζ and α₁ creep on long after the perplexity has settled.
+        moves = np.append(state.priors.zeta - zeta, np.log(state.priors.alpha / alpha) / 10)
+        settled = np.abs(moves).max() < 0.001
         state.converged = bool(tol and settled and _stalled(state.history, first_judged, tol))
         report(len(steps))
 

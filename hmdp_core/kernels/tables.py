@@ -72,7 +72,7 @@ def _word_tables_piece(
     width = q.shape[1]
     work = np.empty((2, width), np.float32)
     for word in range(cuts[piece], cuts[piece + 1]):
-        work[0], work[1] = 0, 1
+        work[0], work[1], result[word] = 0, 1, 0
         for place in range(starts[word], starts[word + 1]):
             entry = items[place]
             for k in range(0, width, 4 * LANES):
@@ -95,7 +95,7 @@ def word_tables(
     threaded: bool,
 ) -> np.ndarray:
     """Σ_k T(β b_t, n_kt, p_kt) for each word."""
-    sums = np.zeros(len(word_counts))
+    sums = np.empty(len(word_counts))  # np.zeros would start threads
     if threaded:
         for piece in prange(PIECES):
             _word_tables_piece(by_word, counts, q, word_counts, beta, sums, int(piece))

@@ -19,7 +19,7 @@ from ..analysis import clusters, draws, importance, prediction, prevalence, sear
 from ..analysis.columns import contexts_in
 from ..analysis.fitted import Fitted
 from ..analysis.scores import Calibration
-from ..analysis.summary import Summary, scored_sample, summarise, sums_of
+from ..analysis.summary import Summary, for_documents, scored_sample, summarise, sums_of
 from ..analysis.sums import Sums, joined_sums
 from ..checks import non_negative, one_of, true_or_false, whole_number
 from ..contexts import Context
@@ -478,11 +478,10 @@ class HMDP(ContextModel):
         if not self.contexts_:
             raise ValueError("the model has no context")
         if explained is None or documents is not None or metadata is not None:
-            corpus = self._described(
-                documents, metadata, list(self.contexts_), "the model has no record of importance"
-            )
-            rows, _, scored = scored_sample(self.fitted_, corpus, self.n_jobs)
-            explained = importance.explain(self.fitted_.graph, corpus.nodes[rows], scored)
+            reason = "the model has no record of importance"
+            fitted, corpus = self._described(documents, metadata, list(self.contexts_), reason)
+            rows, _, scored = scored_sample(fitted, corpus, self.n_jobs)
+            explained = importance.explain(fitted.graph, corpus.nodes[rows], scored)
         return importance.importance(explained, list(self.contexts_), level)
 
     def prevalence(
@@ -592,7 +591,7 @@ class HMDP(ContextModel):
         )
         if others:
             reason = "an adjusted difference needs the documents, which a model does not keep"
-            corpus = self._described(documents, metadata, [name, *others], reason)
+            fitted, corpus = self._described(documents, metadata, [name, *others], reason)
             calibration = self._calibration(corpus)
             means = prevalence.adjusted_means(
                 fitted, calibration, corpus, name, groups, others, self.n_jobs
@@ -836,6 +835,9 @@ class HMDP(ContextModel):
             if online := self.method == "online" or not fit.fits_in_memory(training):
                 self._refuse_own_words("an online fit")
             state = fit.online(training) if online else fit.batch(training)
+        state.statistics.group_sizes = corpus.rows(np.diff(counts.indptr) > 0).group_sizes(
+            fit.graph
+        )
         self._adopt_fit(state, contexts, seed)
         self.summary_ = summarise(self.fitted_, corpus, self.n_jobs) if contexts else None
 
@@ -986,16 +988,15 @@ class HMDP(ContextModel):
         documents: Documents | None,
         metadata: pd.DataFrame | None,
         needed: list[str],
-        reason: str,
-    ) -> Corpus:
-        """Documents to describe. Contexts that are not ``needed`` may lack their columns."""
+        why: str,
+    ) -> tuple[Fitted, Corpus]:
+        """Documents, and how to score them. Contexts that are not ``needed`` may lack columns."""
         if documents is None:
-            raise ValueError(f"{reason}; pass documents and metadata")
+            raise ValueError(f"{why}; pass documents and metadata")
         (counts, table), fitted = self._read(documents, metadata), self.fitted_
-        return Corpus(
-            counts,
-            fitted.nodes(table, [*contexts_in(fitted, table), *map(fitted.number_of, needed)]),
-        )
+        numbers = [fitted.number_of(name) for name in needed]
+        corpus = Corpus(counts, fitted.nodes(table, [*contexts_in(fitted, table), *numbers]))
+        return for_documents(fitted, corpus, numbers, self.n_jobs), corpus
 
     def _calibration(self, corpus: Corpus) -> Calibration:
         if self.summary_:
@@ -1008,14 +1009,10 @@ class HMDP(ContextModel):
         if documents is None and metadata is None and self.summary_:
             return self.summary_.calibration, self.summary_.sums
         lacking = "the model has no summary of its documents, as after partial_fit"
-        corpus = self._described(
-            documents,
-            metadata,
-            [name],
-            lacking if metadata is None else "metadata alone has no words",
-        )
+        why = lacking if metadata is None else "metadata alone has no words"
+        fitted, corpus = self._described(documents, metadata, [name], why)
         calibration = self._calibration(corpus)
-        return calibration, sums_of(self.fitted_, calibration, corpus, self.n_jobs)
+        return calibration, sums_of(fitted, calibration, corpus, self.n_jobs)
 
     def _counts_of(self, documents: Documents, metadata: pd.DataFrame | None) -> sparse.csr_array:
         """As ``_read``, but the metadata may be left out."""

@@ -80,7 +80,7 @@ def _calibration(words: np.ndarray, n_documents: float, alpha: float) -> dict[st
     response, n_topics = 1 / (1 + alpha * n_documents / words.sum()), words.shape[1]
     tokens = words.sum(axis=1)
     return {
-        "correction": np.eye(n_topics) / response,
+        "correction": np.eye(n_topics),
         "dispersion": np.full(n_topics, 1 / response / (alpha + 1)),
         "size_variance": size_variance(words / np.maximum(tokens, 1e-9)[:, None], tokens),
     }

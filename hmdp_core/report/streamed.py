@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.prevalence import prevalence
-from ..analysis.summary import scored_sample, sums_of
+from ..analysis.summary import for_documents, scored_sample, sums_of
 from ..analysis.sums import Sums, joined_sums
 from ..inference.graph import Corpus
 from ..io.atomic import replacing, replacing_together
@@ -46,7 +46,7 @@ def write_streamed(
     2
     """
     with replacing_together(folder, TABLES if applied else RESULTS, overwrite=overwrite) as draft:
-        totals = _Totals(model)
+        totals = _Totals(model, bool(applied))
         with replacing(draft / "doc_topics.csv") as file, ExitStack() as stack:
             counts = totals.written(pieces, file)
             if applied:
@@ -68,8 +68,8 @@ def write_streamed(
 class _Totals:
     """What the page says of all documents, and a random sample for its examples."""
 
-    def __init__(self, model: Any) -> None:
-        self.model, self.rng = model, np.random.default_rng(0)
+    def __init__(self, model: Any, applied: bool) -> None:
+        self.model, self.applied, self.rng = model, applied, np.random.default_rng(0)
         self.size = self.n_empty = self.n_tokens = 0
         self.shares = np.zeros((2, len(model.topic_word_)))  # of all documents, and the distinct
         summary = getattr(model, "summary_", None)
@@ -101,7 +101,10 @@ class _Totals:
         if not self.calibration and corpus.counts.nnz:
             self.calibration = scored_sample(fitted, corpus, n_jobs).calibration
         while self.calibration and self.waiting:
-            sums = sums_of(fitted, self.calibration, self.waiting.pop(), n_jobs)
+            piece = self.waiting.pop()
+            if self.applied:
+                fitted = for_documents(fitted, piece, range(len(fitted.contexts)), n_jobs)
+            sums = sums_of(fitted, self.calibration, piece, n_jobs)
             self.sums = [joined_sums([*self.sums, sums])]
 
     def _draw_from(self, source: Source) -> None:

@@ -18,8 +18,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 
 from hmdp_core import HMDP, Category, Cycle, Place, Timeline, datasets
-from hmdp_core.models.pcsvb import training
-from hmdp_core.models.pcsvb.training import Trainer
+from hmdp_core.inference import constants, variational
 
 COUNTS, TABLE = one_context()
 TEXTS = [" ".join(f"w{word}" for word in np.repeat(range(40), row)) for row in COUNTS.toarray()]
@@ -38,7 +37,7 @@ def fingerprint(n_jobs, method="batch"):
     news = datasets.health_news()[::10]
     news = news.assign(lat=np.sin(np.arange(len(news))) * 60, lon=np.arange(len(news)) % 170)
     contexts = [Timeline("time"), Cycle("time", "week"), Category("outlet"), Place("lat", "lon")]
-    model = HMDP(11, contexts, max_iter=24, method=method, n_jobs=n_jobs, random_state=5)
+    model = HMDP(11, contexts, max_iter=60, method=method, n_jobs=n_jobs, random_state=5)
     shares = model.fit_transform(news["text"], news)
     return model.topic_word_.tobytes() + shares.tobytes() + model.context_weights_.values.tobytes()
 
@@ -78,8 +77,8 @@ def test_python_threads_can_fit_at_once(model):
             np.testing.assert_array_equal(other.topic_word_, model.topic_word_)
 
 
-def test_only_the_random_start_depends_on_the_seed():
-    for init, same in [("random", False), ("deterministic", True)]:
+def test_only_a_deterministic_fit_ignores_the_seed():
+    for init, same in [("random", False), ("spectral", False), ("deterministic", True)]:
         a, b = (desk_model(init=init, random_state=s).fit(COUNTS, TABLE) for s in (0, 1))
         assert np.array_equal(a.topic_word_, b.topic_word_) == same
 
@@ -133,7 +132,7 @@ def test_the_fitted_attributes_are_distributions(model):
 
 def test_one_topic_is_the_smoothed_word_frequencies():
     model = HMDP(1, random_state=0).fit(COUNTS)
-    smoothed = COUNTS.sum(axis=0) + model.concentrations_["beta0"]
+    smoothed = COUNTS.sum(axis=0) + model.concentrations_["beta0"] * model.fitted_.base
     np.testing.assert_allclose(model.topic_word_[0], smoothed / smoothed.sum(), rtol=1e-3)
 
 
@@ -211,9 +210,11 @@ def test_scikit_learn_conventions(model):
 
 
 def test_a_large_corpus_goes_online_or_is_refused(monkeypatch):
-    online = desk_model(method="online").fit(COUNTS, TABLE)
-    monkeypatch.setattr(training, "LARGEST_BATCH", 1000)
-    np.testing.assert_array_equal(desk_model().fit(COUNTS, TABLE).topic_word_, online.topic_word_)
+    batch = desk_model().fit(COUNTS, TABLE)
+    monkeypatch.setattr(constants, "LARGEST_BLOCK", 20_000)
+    auto, online = (desk_model(method=one).fit(COUNTS, TABLE) for one in ("auto", "online"))
+    np.testing.assert_array_equal(auto.topic_word_, online.topic_word_)
+    assert auto.n_iter_ != batch.n_iter_ and match(auto, 4)[1] < 0.06
     with pytest.raises(ValueError, match="method='online'"):
         desk_model(method="batch").fit(COUNTS, TABLE)
 
@@ -229,10 +230,10 @@ def test_an_interrupted_mini_batch_leaves_the_model_as_it_was(monkeypatch):
     model = desk_model().fit(TEXTS, TABLE)
     before = pickle.dumps(model)
 
-    def interrupt(*_):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Trainer, "add_aside", interrupt)
+    monkeypatch.setattr(variational, "m_step", interrupt)
     with pytest.raises(KeyboardInterrupt):
         model.partial_fit(["new words"] * 9, pd.DataFrame({"desk": ["new"] * 9}))
     assert pickle.dumps(model) == before

@@ -11,7 +11,7 @@ from hmdp_core.text import learn_words
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("weighting", ["held-out", "thesis"])
-@pytest.mark.parametrize("init", ["random", "deterministic"])
+@pytest.mark.parametrize("init", ["spectral", "deterministic"])
 @pytest.mark.parametrize("method", ["batch", "online"])
 def test_topics_and_the_informative_context(method, init, weighting, seed):
     counts, table = one_context(seed)
@@ -22,6 +22,12 @@ def test_topics_and_the_informative_context(method, init, weighting, seed):
     assert model.context_weights_["noise"] < (0.05 if weighting == "held-out" else 0.15)
     assert model.context_weights_.sum() == pytest.approx(1)
     assert model.converged_ and model.n_iter_ < model.max_iter
+
+
+def test_a_random_start_mostly_finds_the_topics():
+    models = (HMDP(4, init="random", random_state=seed) for seed in range(20))
+    fits = (model.fit(one_context(model.random_state)[0]) for model in models)
+    assert sum(match(fit, 4)[1] < 0.06 for fit in fits) >= 17
 
 
 @pytest.mark.parametrize("weight", [0.25, 0.5, 0.75])

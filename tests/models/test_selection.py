@@ -4,7 +4,7 @@ import pytest
 from planted import draw_counts, match, one_context
 from scipy import sparse
 
-from hmdp_core import HMDP, Category, Timeline, evaluation, load
+from hmdp_core import HMDP, Category, evaluation, load
 
 CONTEXTS = [Category("noise"), Category("desk")]
 
@@ -106,37 +106,6 @@ def test_an_added_context_is_as_good_as_one_from_the_start(fitted):
     assert list(before.contexts_) == ["noise"]
     with pytest.raises(ValueError, match="taken"):
         after.add_context(Category("desk"), counts, table)
-
-
-@pytest.mark.parametrize("periods", [2, 150])
-def test_the_chosen_count_is_near_the_best_of_a_grid(periods):
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame({"time": rng.random(4000)})
-    topics = rng.dirichlet(np.full(8, 0.2), periods)[(table["time"] * periods).astype(int)]
-    counts = draw_counts(2 * topics + 0.01, rng, length=6)
-
-    def perplexity(n_clusters):
-        model = HMDP(16, [Timeline("time", n_clusters=n_clusters)], random_state=0)
-        return model.fit(counts[:3000], table[:3000]).perplexity(counts[3000:], table[3000:])
-
-    grid = {count: perplexity(count) for count in (2, 6, 18, 55, 160, 480)}
-    assert perplexity(None) < 1.01 * min(grid.values())
-    assert periods == 2 or grid[55] > 1.05 * min(grid.values())
-
-
-def test_a_chosen_count_goes_on_as_if_it_had_been_asked_for(tmp_path):
-    table = pd.DataFrame({"time": np.arange(4000)})
-    rng = np.random.default_rng(0)
-    topics = rng.dirichlet(np.full(8, 0.2), 200)[table["time"] // 20]
-    counts = draw_counts(2 * topics + 0.01, rng, length=6)
-    model = HMDP(16, [Timeline("time")], random_state=0).fit(counts[:3000], table[:3000])
-    chosen = len(model.cluster_topics("time")) - 1
-    assert chosen >= 3 * 55  # the default for 3,000 rows
-    model.save(tmp_path / "model")
-    for one in (model, load(tmp_path / "model")):
-        one.partial_fit(counts[3000:], table[3000:])
-        assert len(one.cluster_topics("time")) - 1 == chosen + chosen // 4
-    assert len(model.contexts_["time"].fit(table).labels()) - 1 == 63
 
 
 def test_an_empty_topic_of_an_unnamed_matrix_has_no_words():

@@ -13,8 +13,8 @@ from scipy.special import softmax
 from sklearn.exceptions import NotFittedError
 
 from hmdp_core import HMDP, Category, Cycle, Place, Timeline, load
-from hmdp_core.models.asking import population, posterior
-from hmdp_core.models.asking.likelihood import log_likelihoods, reading_order
+from hmdp_core.analysis import population, posterior
+from hmdp_core.analysis.likelihood import log_likelihoods, reading_order
 
 OPTIONS = {"random_state": 0, "verbose": False}
 WORDS = [f"{topic}{i}" for topic in ("sport", "law", "food", "art") for i in range(10)]
@@ -307,9 +307,7 @@ def test_search_in_a_model_of_unnamed_counts():
 
 def test_empty_topics_change_nothing(model):
     wider = deepcopy(model)
-    state = wider._state
-    state.pi0 = np.append(state.pi0, 0)  # the counts are padded with zeros already
-    wider._adopt(state, wider.contexts_, wider.vocabulary_, wider._seed, wider._forest)
+    wider._adopt_fit(model._state.relabelled(np.arange(4), 5), model.contexts_, model._seed)
     assert wider.topic_shares_[4] == 0
     texts = ["law1 food2", "sport1 " * 40]
     assert np.allclose(wider.predict_words(DESKS), model.predict_words(DESKS))
@@ -322,9 +320,8 @@ def test_a_loaded_model_answers_alike(model, tmp_path):
     assert load(tmp_path / "model.hmdp").search("law1").equals(model.search("law1"))
 
 
-@pytest.mark.parametrize("name", ["format1", "format2_hmdp"])
-def test_a_model_from_an_older_file_answers(name):
-    old = load(Path(__file__).with_name(f"{name}.hmdp"))
+def test_a_model_from_an_older_file_answers():
+    old = load(Path(__file__).parents[1] / "models/format4_hmdp.hmdp")
     found = old.search(bag([0], len(old.vocabulary_)), n_results=None)
     assert np.allclose(found.groupby("context")["probability"].sum(), 1)
     assert found.groupby("context")["documents"].sum().nunique() == 1

@@ -1,5 +1,4 @@
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,9 @@ from sklearn.exceptions import NotFittedError
 from benchmarks import coverage
 from benchmarks.planted_effects import Setting, World
 from hmdp_core import HMDP, Category, Cycle, Ordinal, Place, Timeline, load
+from hmdp_core.analysis import adjusting, scores, summary
+from hmdp_core.inference.graph import Corpus
 from hmdp_core.io.archive import read_archive, write_archive
-from hmdp_core.models.shares import adjusting, intervals, scores, sums
-from hmdp_core.models.shares.noise import Noise
 
 BOUNDS = ["share", "lower", "upper"]
 
@@ -40,12 +39,6 @@ def word_shares(counts):
     return by_topic / by_topic.sum(axis=1, keepdims=True)
 
 
-def share_table(word_counts, counts, groups):
-    scored = scores.Scores(word_counts)
-    total = sums.sum_by_group(scored, counts, groups[:, None], groups.max() + 1)
-    return intervals.share_intervals(intervals.means_of(total), Noise(scored, 1, 12, True), 0.95)
-
-
 def covered(setting, method, asked, n_corpora=20):
     rows = []
     for seed in range(2_000, 2_000 + n_corpora):
@@ -67,11 +60,17 @@ def test_intervals_cover_with_overlapping_topics_and_naive_ones_do_not():
     assert covered(setting, coverage.naive, ["group", "period"], 16).max() < 0.85
 
 
-def test_scores_are_unbiased_for_overlapping_topics():
-    phi = np.random.default_rng(0).dirichlet(np.ones(30), 4)
-    weights = scores.Scores(phi.T * [1e6, 2e6, 3e6, 4e6]).weights
-    assert np.allclose(phi @ weights, np.eye(4), atol=1e-4)
-    assert np.allclose(weights.sum(axis=1), 1, atol=1e-5)
+def test_scores_undo_the_shrinkage_where_topics_overlap():
+    rng = np.random.default_rng(0)
+    phi, theta = rng.dirichlet(np.full(60, 0.3), 3), rng.dirichlet(np.full(3, 0.5), 6_000)
+    counts = sparse.csr_array(rng.multinomial(10, theta @ phi))
+    model = HMDP(3, [Category("all")], random_state=0)
+    table = pd.DataFrame({"all": np.zeros(6_000)})
+    fitted = model.fit(counts, table).fitted_
+    first = (model.topic_word_ @ phi[0]).argmax()
+    rows, _, scored = summary.scored_sample(fitted, Corpus(counts, fitted.nodes(table)), 1)
+    of_scores, of_shares = (np.polyfit(theta[rows, 0], x[:, first], 1)[0] for x in scored)
+    assert of_scores == pytest.approx(1, abs=0.1) and of_shares < 0.8
 
 
 def test_prevalence_is_a_mean_of_documents_with_its_standard_error(model, data):
@@ -111,17 +110,15 @@ def test_the_name_alone_serves_after_fit_and_after_loading(model, data, tmp_path
 
 def test_without_a_summary_it_asks_for_the_documents(data):
     streamed = HMDP(4, [Category("desk")], random_state=0).fit(*data).partial_fit(*data)
-    old = load(Path(__file__).parent / "format2_hmdp.hmdp")
-    for one in (streamed, old):
-        with pytest.raises(ValueError, match="pass documents and metadata"):
-            one.prevalence(next(iter(one.contexts_)))
+    with pytest.raises(ValueError, match="pass documents and metadata"):
+        streamed.prevalence("desk")
     assert_sound(streamed.prevalence("desk", *data))
 
 
 def test_a_damaged_summary_is_refused(model, tmp_path):
     model.save(tmp_path / "m")
     tree = read_archive(tmp_path / "m")
-    tree["summary"]["scores"] = tree["summary"]["scores"][1:]
+    tree["summary"]["sums"]["scores"] = tree["summary"]["sums"]["scores"][1:]
     write_archive(tmp_path / "m", tree)
     with pytest.raises(ValueError, match="damaged"):
         load(tmp_path / "m").prevalence("desk")
@@ -132,11 +129,11 @@ def test_a_file_holds_nothing_of_a_small_cluster_and_only_rounded_sums(data, tmp
     table = table.assign(author=["lone"] + ["few"] * 4 + ["many"] * 795)
     model = HMDP(4, [Category("author")], random_state=0).fit(counts, table)
     model.save(tmp_path / "m")
-    summary = read_archive(tmp_path / "m")["summary"]
-    assert summary["documents"][1:4].tolist() == [4, 1, 795]
-    for name in ("brevity", "scores", "scatter"):
-        assert not summary[name][1:3].any() and summary[name][3].all()
-        assert not (64 * summary[name] % 1).any()
+    sums = read_archive(tmp_path / "m")["summary"]["sums"]
+    assert sums["documents"][1:4].tolist() == [4, 1, 795]
+    for name in ("scores", "scatter"):
+        assert not sums[name][1:3].any() and sums[name][3].all()
+        assert not (64 * sums[name] % 1).any()
     stored, given = model.prevalence("author"), model.prevalence("author", counts, table)
     for found in (stored, given):
         assert_sound(found)
@@ -163,31 +160,25 @@ def test_no_row_is_lost_and_empty_documents_inform_nothing(model, data):
     assert np.allclose(found["share"][8:20], model.cluster_topics("desk")[2:].to_numpy().ravel())
 
 
-def test_a_topic_that_a_small_group_lacks_keeps_a_margin():
-    counts = sparse.csr_array(np.eye(1, 20, dtype=int).repeat(20, axis=0))
-    _, lower, upper = share_table(1e5 * true_topics(2).T, counts, np.zeros(20, int))
+def test_a_topic_that_a_small_group_lacks_keeps_a_margin(model):
+    counts = sparse.csr_array(np.eye(1, 40, dtype=int).repeat(20, axis=0))
+    table = pd.DataFrame({"desk": [0] * 20, "noise": 0})
+    found = model.prevalence("desk", counts, table, topic_error=False)[:4]
     wilson = stats.binomtest(0, 20).proportion_ci(method="wilson").high
-    assert upper[0, 1] == pytest.approx(wilson, rel=0.12) and lower[0, 0] == pytest.approx(
-        1 - upper[0, 1]
-    )
+    assert found["upper"].nsmallest(3).between(wilson / 2, wilson).all()
 
 
-@pytest.mark.parametrize("gap", [0, 1e-4, 0.02])
-def test_twin_topics_get_wide_intervals_and_leave_the_others_alone(data, gap):
-    counts, table = data
-    phi = true_topics(4)
-    tilt = gap * np.resize([1, -1], 40)
-    word_counts = 2_400 * np.vstack([phi[:3], phi[3] * (1 + tilt) / 2, phi[3] * (1 - tilt) / 2]).T
-    word_counts = np.column_stack([word_counts, np.zeros(40)])
-    share, lower, upper = share_table(word_counts, counts, table["desk"].to_numpy())
-    truth = pd.DataFrame(word_shares(counts)).groupby(table["desk"]).mean().to_numpy()
-    assert np.allclose(share[:, :3], truth[:, :3], atol=0.01)
-    assert np.allclose(share[:, 3:5].sum(axis=1), truth[:, 3], atol=0.01)
-    assert ((upper - lower)[3, 3:5] > 0.4).all() and ((upper - lower)[:, :3] < 0.15).all()
-    assert not upper[:, 5].any()
+def test_twin_topics_get_wide_intervals_and_leave_the_others_alone(data):
+    model = HMDP(5, [Category("desk")], merge_topics=False, random_state=0).fit(*data)
+    themes = (model.topic_word_ @ true_topics(4).T).argmax(axis=1)
+    twin = np.bincount(themes)[themes] == 2
+    found = model.prevalence("desk").assign(width=lambda x: x["upper"] - x["lower"])
+    at_home = found[found["cluster"] == themes[found["topic"]].astype(str)].set_index("topic")
+    relative = (at_home["width"] / at_home["share"]).sort_index()
+    assert relative[twin].min() > 0.25 and relative[~twin].max() < 0.15
 
 
-def test_topics_that_merging_has_emptied_have_no_share(data):
+def test_spare_topics_have_no_share(data):
     model = HMDP(20, [Category("desk"), Category("noise")], random_state=0).fit(*data)
     empty = np.flatnonzero(model.topic_shares_ == 0)
     found = model.prevalence("desk")
@@ -254,7 +245,9 @@ def test_an_adjusted_difference_is_least_squares_with_robust_errors(confounded):
     rows = (table["outlet"] != "c").to_numpy()
     dummies = pd.get_dummies(table[rows][["period", "noise"]].astype(str))
     design = np.column_stack([table["outlet"][rows] == "b", dummies]).astype(float)
-    u, inverse = next(model._scores().chunks(counts[rows]))[1], np.linalg.pinv(design)
+    corpus = Corpus(counts, model.fitted_.nodes(table)).rows(rows)
+    _, u = next(scores.scores_in_chunks(model.fitted_, model.summary_.calibration, corpus, 1))
+    inverse = np.linalg.pinv(design)
     residuals, leverage = u - design @ inverse @ u, np.einsum("mp,pm->m", design, inverse)
     error = np.sqrt(inverse[0] ** 2 / (1 - leverage) @ residuals**2)
     assert np.allclose(found["difference"], inverse[0] @ u, atol=1e-5)
@@ -336,12 +329,13 @@ def test_chunks_change_nothing(confounded, monkeypatch):
         pd.testing.assert_frame_equal(found, expected, atol=1e-5)
 
 
-def test_the_sums_never_hold_all_scores():
-    rng, size = np.random.default_rng(0), 100_000
-    counts = sparse.csr_array((np.ones(size, int), (np.arange(size), rng.integers(500, size=size))))
-    scored, groups = scores.Scores(rng.gamma(0.1, 100, (500, 200))), rng.integers(9, size=(size, 1))
+def test_the_sums_never_hold_all_scores(model, data, monkeypatch):
+    monkeypatch.setattr(scores, "CHUNK", 2**12)
+    corpus = Corpus(data[0], model.fitted_.nodes(data[1])).rows(np.arange(80_000) % 800)
+    chunks = scores.scores_in_chunks(model.fitted_, model.summary_.calibration, corpus, 1)
     tracemalloc.start()
-    sums.sum_by_group(scored, counts, groups, 9)
+    for _ in chunks:
+        pass
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < size * 200 * 4 / 8
+    assert peak < 80_000 * 4 * 8 / 2
