@@ -25,10 +25,13 @@ class Fit(NamedTuple):
     prior: np.ndarray
 
 
+clock = perf_counter
+
+
 def timed(train: Callable[[], object]) -> float:
-    start = perf_counter()
+    start = clock()
     train()
-    return perf_counter() - start
+    return clock() - start
 
 
 def hmdp(task: Task, run: Run) -> Fit:

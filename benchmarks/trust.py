@@ -12,6 +12,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from itertools import combinations
 from pathlib import Path
+from time import process_time
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -269,6 +270,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="a CSV file to append to")
     add_seeds(parser)
     options = parser.parse_args()
+    models.clock = process_time  # every fit has one thread, so other work disturbs this less
     _ours(2, [Category("x")], 0).fit(["aa bb", "cc dd"] * 300, pd.DataFrame({"x": [0, 1] * 300}))
     for name in options.corpora:
         corpus = CORPORA[name]

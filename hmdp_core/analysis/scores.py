@@ -17,7 +17,6 @@ from ..inference.graph import Corpus
 from .fitted import Fitted
 
 CHUNK = 2**21  # documents times topics that are in memory at a time
-_PRIOR_DOCUMENTS = 5  # for each topic; the weight of R = I
 _LEAST_RESPONSE = 0.1  # below it the words say too little to be scaled up further
 _DISPUTED_ENTRIES = 2**14  # enough to tell which topics share their words
 
@@ -49,8 +48,7 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
         further = np.outer(mean, mean) + 1e-6 * np.diag(mean)
         of_theta = (np.diag(mean) - p.T @ p / size) / (fitted.alpha + 1) + further
         responses, axes = eigh(moves + further, of_theta)
-        trust = size / (size + _PRIOR_DOCUMENTS * len(used))
-        responses = trust * responses + 1 - trust
+        responses *= (1 + np.sqrt(len(used) / size)) ** 2  # or chance alone would lower some
         correction[np.ix_(used, used)] = (
             axes / np.clip(responses, _LEAST_RESPONSE, 1) @ axes.T @ of_theta
         )

@@ -17,6 +17,7 @@ MOST_SMOOTHING = 1 / 3
 # The most that an HMDP's α₀ is, for each topic. A flatter cluster is all but π₀, so that noise
 # could have any weight.
 MOST_ALPHA0 = 1.0
+ZETA_PRIOR = 0.5  # for each context (Jeffreys); at 1, noise keeps what the words cannot rule out
 BASE_PRIOR = 0.1  # b ~ Dir(this); at 1, words that occur once take too much of it
 OWN_SHARE_PRIOR = (1.0, 9.0)  # λ ~ Beta(this): a cluster's own words are a tenth of its text
 SMALLEST_SHARE = 1e-12  # of a topic in π₀, so that float32 products of it stay above zero
@@ -25,20 +26,17 @@ SMALLEST_SHARE = 1e-12  # of a topic in π₀, so that float32 products of it st
 START_ALPHA, START_BETA = 3.0, 0.02
 START_SMOOTHING = 0.4  # an HMDP's β; from below, topics are slow to share their common words
 START_ALPHA0 = 10.0  # the mean of its prior
-START_ZETA = 0.1  # a real context grows from here quickly, whereas noise would shrink slowly
+START_ZETA = 0.05  # a real context grows from here quickly, whereas noise would shrink slowly
 START_BORROWING = 0.3  # a neighbour's η against the own; equal ones would stay equal for ever
 START_BORROWING_MGTM = 0.01  # it has no variational start in which regions could come to differ
 
 # The spectral start.
 # Added to each word's frequency, or eigenvectors sit on rare words: mean frequencies, and at most.
 RARE_WORD_DAMPING, MOST_DAMPING = 3, 120
-SHUFFLED_TOKENS, MOST_SHUFFLES = (
-    2**16,
-    12,
-)  # in a small corpus, one shuffle is a poor guide to chance
 CLUSTER_ROW_WEIGHT = 0.6  # against documents; at 1, the clusters' noise would hide faint topics
 MOST_EIGENVECTORS = 200  # their cost grows with the square
 ABOVE_CHANCE = (1.03, 1.2)  # times a shuffled corpus's eigenvalue: stands out; does so clearly
+CHANCE_SPREAD = 4  # that eigenvalue varies by up to this times V^(-2/3) of itself (Tracy and Widom)
 FAINT_TOKENS = 1_000  # that a topic needs unless it stands out clearly; with fewer it never settles
 NEARLY_ALL = 2 / 3  # of n_topics; the count errs low on faint topics, so from here on all are kept
 VARIMAX_STEPS = 30  # the rotation has settled by then

@@ -23,7 +23,8 @@ def hmdp_model(
 ) -> tuple[Priors, Learning]:
     """Where an HMDP's priors start, and what it learns. ``belief`` has pseudo-counts for ζ."""
     ones, learning = np.ones(graph.n_contexts + 1), Learning(alpha0=True, delta=True, zeta=True)
-    zeta_prior = np.append(1 + belief, not (thesis and graph.n_contexts))
+    each = 1 if thesis else constants.ZETA_PRIOR
+    zeta_prior = np.append(each + belief, not (thesis and graph.n_contexts))
     if thesis:
         zeta, alpha, alpha0, eta = floored(zeta_prior), 1.0, 1.0, first_eta(graph, 1 / 3)
     else:

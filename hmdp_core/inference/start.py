@@ -59,20 +59,14 @@ class Spectrum:
 
     @cached_property
     def _chance(self) -> float:
-        """The largest eigenvalue of shuffled corpora, but for that of the word frequencies."""
-        counts, rng, largest = self.corpus.counts, np.random.default_rng(0), 1e-4
-        words, starts = (
-            counts.indices.repeat(counts.data),
-            np.append(0, counts.sum(axis=1).cumsum()),
-        )
-        for _ in range(
-            np.clip(constants.SHUFFLED_TOKENS // len(words), 1, constants.MOST_SHUFFLES)
-        ):
-            entries = (np.ones(len(words), np.float32), rng.permutation(words), starts.copy())
-            shuffled = sparse.csr_array(entries, counts.shape)
-            shuffled.sum_duplicates()
-            largest = max(self._eigenpairs(shuffled, 2)[0][-1], largest)
-        return float(largest)
+        """The largest eigenvalue of a shuffled corpus, but for that of the word frequencies."""
+        counts = self.corpus.counts
+        words = np.random.default_rng(0).permutation(np.repeat(counts.indices, counts.data))
+        starts = np.append(0, np.cumsum(counts.sum(axis=1)))
+        shuffled = sparse.csr_array((np.ones(len(words), np.float32), words, starts), counts.shape)
+        shuffled.sum_duplicates()
+        margin = 1 + constants.CHANCE_SPREAD * counts.shape[1] ** (-2 / 3)
+        return float(margin * max(self._eigenpairs(shuffled, 2)[0][-1], 1e-4))
 
     def n_clear(self) -> int:
         """The topics that stand out clearly from chance."""

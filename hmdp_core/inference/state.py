@@ -191,13 +191,14 @@ class State:
     def context_weights(self) -> np.ndarray:
         """The part of the mean document's prior that other documents of its clusters supply.
 
-        ζ itself would credit a cluster that is merely π₀, or merely its one document.
+        ζ itself would credit a cluster that is merely π₀, or merely its one document. Which
+        tables went to a cluster is not observed, so each tells only ζ times as much as if it were.
         """
         graph, statistics = self.graph, self.statistics
         documents = statistics.group_sizes[graph.edge_group]
         own = statistics.edge_tables / np.maximum(documents, 1)
         others = np.maximum(statistics.tables.sum(axis=1, dtype=float)[graph.edge_parent] - own, 0)
-        others[np.isin(graph.edge_parent, graph.roots)] = 0
+        others *= self.priors.zeta[graph.edge_context] * ~np.isin(graph.edge_parent, graph.roots)
         supplied = others / (others + self.priors.alpha0[graph.edge_context])
         supplied *= self.priors.edge_weights(graph) * documents / statistics.group_sizes[-1]
         weights = np.bincount(graph.edge_context, supplied)[:-1]

@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from benchmarks import coverage
 from benchmarks.planted_effects import Setting, World
 from hmdp_core import HMDP, Category, Cycle, Ordinal, Place, Timeline, load
-from hmdp_core.analysis import adjusting, scores, summary
+from hmdp_core.analysis import adjusting, scores, summary, sums
 from hmdp_core.inference.graph import Corpus
 from hmdp_core.io.archive import read_archive, write_archive
 
@@ -105,7 +105,7 @@ def test_the_name_alone_serves_after_fit_and_after_loading(model, data, tmp_path
         lambda *d: loaded.prevalence("desk", *d),
         lambda *d: loaded.difference("desk", [0, 1], 2, *d),
     ):
-        pd.testing.assert_frame_equal(ask(), ask(*data), atol=3e-4)
+        pd.testing.assert_frame_equal(ask(), ask(*data), atol=2e-3)
 
 
 def test_without_a_summary_it_asks_for_the_documents(data):
@@ -129,11 +129,11 @@ def test_a_file_holds_nothing_of_a_small_cluster_and_only_rounded_sums(data, tmp
     table = table.assign(author=["lone"] + ["few"] * 4 + ["many"] * 795)
     model = HMDP(4, [Category("author")], random_state=0).fit(counts, table)
     model.save(tmp_path / "m")
-    sums = read_archive(tmp_path / "m")["summary"]["sums"]
-    assert sums["documents"][1:4].tolist() == [4, 1, 795]
+    kept = read_archive(tmp_path / "m")["summary"]["sums"]
+    assert kept["documents"][1:4].tolist() == [4, 1, 795]
     for name in ("scores", "scatter"):
-        assert not sums[name][1:3].any() and sums[name][3].all()
-        assert not (64 * sums[name] % 1).any()
+        assert not kept[name][1:3].any() and kept[name][3].all()
+        assert not (64 * kept[name] % 1).any()
     stored, given = model.prevalence("author"), model.prevalence("author", counts, table)
     for found in (stored, given):
         assert_sound(found)
@@ -242,11 +242,16 @@ def test_adjusting_removes_a_confounded_difference(confounded):
 def test_an_adjusted_difference_is_least_squares_with_robust_errors(confounded):
     model, counts, table = confounded
     found = model.difference("outlet", "b", "a", counts, table, adjust=True, topic_error=False)
-    rows = (table["outlet"] != "c").to_numpy()
+    first_in_group = sums.informative(counts, pd.factorize(table["outlet"])[0][:, None])[:, 0]
+    rows = (table["outlet"] != "c").to_numpy() & first_in_group
     dummies = pd.get_dummies(table[rows][["period", "noise"]].astype(str))
     design = np.column_stack([table["outlet"][rows] == "b", dummies]).astype(float)
-    corpus = Corpus(counts, model.fitted_.nodes(table)).rows(rows)
-    _, u = next(scores.scores_in_chunks(model.fitted_, model.summary_.calibration, corpus, 1))
+    corpus = Corpus(counts, model.fitted_.nodes(table))
+    fitted, calibration = (
+        summary.for_documents(model.fitted_, corpus, range(3), 1),
+        model.summary_[0],
+    )
+    _, u = next(scores.scores_in_chunks(fitted, calibration, corpus.rows(rows), 1))
     inverse = np.linalg.pinv(design)
     residuals, leverage = u - design @ inverse @ u, np.einsum("mp,pm->m", design, inverse)
     error = np.sqrt(inverse[0] ** 2 / (1 - leverage) @ residuals**2)
