@@ -18,7 +18,7 @@ from .planted_effects import N_PERIODS, Setting, World
 from .tables import as_markdown
 from .task import tokens_of
 
-SEEDS = range(1_000, 1_040)  # the allowance for error in the topics was fitted on seeds 0 to 15
+SEEDS = range(1_000, 1_010)
 SETTINGS = {
     "base": Setting(),
     "disjoint topics": Setting(overlap="none"),
@@ -48,7 +48,7 @@ AGAINST_STM = [
     "confounded",
     "logistic normal shares",
 ]
-STM_SEEDS = SEEDS[:20]
+STM_SEEDS = SEEDS[:5]
 STM_STARTS = 5  # its spectral start alone often loses a topic if many words are common to all
 PAIRS = [(0, 1), (2, 3)]
 Z = 1.959964

@@ -69,39 +69,39 @@ def explain(graph: ContextGraph, nodes: np.ndarray, scored: Scored) -> Explained
         for one in (others, others | {f})
     }
     marks = np.array(sorted([f in subset for f in range(n)] for subset in subsets), bool)
-    # The last "prediction" is the target. It is less the mean of the other folds.
-    predictions = np.zeros((n + 1, *u.shape), np.float32)
+    # After the contexts' predictions come θ̂, and the target: u less the mean of the other folds.
+    predictions = np.zeros((n + 2, *u.shape), np.float32)
+    predictions[n] = theta
     regressions = [RandomEffects(graph, f, nodes[:, f], u) for f in range(n)]
     with threadpool_limits(1, "blas"):
         for fold in range(min(N_FOLDS, len(u) - 1)):
             test = batches % N_FOLDS == fold
             known = u[~test] - (mean := u[~test].mean(axis=0))
-            predictions[n, test] = u[test] - mean
+            predictions[-1, test] = u[test] - mean
             for f, regression in enumerate(regressions):
                 predictions[f, test] = regression.effects(known, ~test)[nodes[test, f]]
-        by_batch = (predictions[:, b::N_BATCHES].reshape(n + 1, -1) for b in np.unique(batches))
+        by_batch = (predictions[:, b::N_BATCHES].reshape(n + 2, -1) for b in np.unique(batches))
         grams = np.array([(x := rows.astype(float)) @ x.T for rows in by_batch])
-    gains = np.array([_gains(grams, np.flatnonzero(mark)) for mark in marks])
-    # The errors of u and of θ̂ are uncorrelated with θ̂, so this covariance is the variance of θ.
-    variation = np.bincount(batches, np.einsum("mk,mk->m", u, theta))
-    return Explained(marks.astype(np.uint8), gains, variation)
+    mixes = np.array([_best_mix(grams.sum(axis=0), np.flatnonzero(mark)) for mark in marks])
+    gains = 2 * mixes @ grams[:, :, -1].T - np.einsum("sf,bfg,sg->sb", mixes, grams, mixes)
+    # The errors of u and θ̂ are uncorrelated with θ̂, so the covariance of what all contexts leave of
+    # u with θ̂ is the variance that they leave of θ.
+    left = grams[:, n, -1] - grams[:, n] @ mixes[-1]
+    return Explained(marks.astype(np.uint8), gains, gains[-1] + left * (left.sum() > 0))
 
 
-def _gains(grams: np.ndarray, subset: np.ndarray) -> np.ndarray:
-    """By batch, the squared error that the best mix of a subset's predictions saves.
+def _best_mix(gram: np.ndarray, subset: np.ndarray) -> np.ndarray:
+    """The weights of a subset's predictions, from their products with each other and the target.
 
     No weight is negative, as noise would then seem to predict its own folds. A context alone keeps
     half of its own, or a faint one would get an interval of no width.
     """
-    own, target = grams[:, subset][:, :, subset], grams[:, subset, -1]
-    gram = own.sum(axis=0)
-    if not gram.any():
-        return np.zeros(len(grams))
-    root = np.linalg.cholesky(gram + 1e-9 * gram.trace() * np.eye(len(subset)))
-    weights = nnls(root.T, np.linalg.solve(root, target.sum(axis=0)))[0]
-    if len(subset) == 1:
-        weights = np.maximum(weights, 0.5)
-    return np.asarray(2 * target @ weights - own @ weights @ weights)
+    own, weights = gram[np.ix_(subset, subset)], np.zeros(len(gram))
+    if own.any():
+        root = np.linalg.cholesky(own + 1e-9 * own.trace() * np.eye(len(subset)))
+        best = nnls(root.T, np.linalg.solve(root, gram[subset, -1]))[0]
+        weights[subset] = np.maximum(best, 0.5 * (len(subset) == 1))
+    return weights
 
 
 def importance(explained: Explained, names: list[str], level: float) -> pd.DataFrame:
