@@ -104,7 +104,8 @@ CALLS = {
         'model.prevalence("level")',
         "model.importance(counts, rows)",
         "model.draws(counts, rows, n=5)",
-        'HMDP(10, [Category("level", own_words=True)], **QUICK).fit(counts, rows).own_words("level")',
+        'HMDP(10, [Category("level", own_words=True)], **QUICK).fit(counts, rows)'
+        '.own_words("level")',
         "HMDP(10, **QUICK).fit_transform(books)",
         'HMDP(10, [Category("level")], **QUICK).partial_fit(counts, rows)',
         "LGTA(**QUICK).fit(counts, rows)",

@@ -15,7 +15,7 @@ THINNING = 3  # sweeps over a document between two draws
 def draws(
     fitted: Fitted, size_variance: np.ndarray, corpus: Corpus, n: int, seed: int, n_jobs: int | None
 ) -> np.ndarray:
-    """Draws by documents by topics. In each draw, all documents share an error in the topics' sizes."""
+    """Draws by documents by topics. A draw's documents share an error in the topics' sizes."""
     size, used, rng = len(corpus.nodes), fitted.used, np.random.default_rng(seed)
     rows = whole_number("n", n, 1) * size
     small_table(MOST_SHARES, "ask for fewer, or pass parts", draws=rows, topics=fitted.n_topics)
@@ -23,10 +23,8 @@ def draws(
         np.ascontiguousarray(x[:, used])
         for x in (fitted.alpha * fitted.prior_means(corpus.nodes), fitted.shares(corpus, n_jobs))
     )
-    found, extra = (
-        np.empty((n, size, len(used))),
-        np.full(corpus.counts.nnz, fitted.beside(corpus).extra),
-    )
+    found = np.empty((n, size, len(used)))
+    extra = np.full(corpus.counts.nnz, fitted.beside(corpus).extra)
     word_topics = np.ascontiguousarray(fitted.topic_word[used].T)
     draw_shares(as_entries(corpus.counts), word_topics, extra, priors, means, THINNING, rng, found)
     result = np.zeros((n, size, fitted.n_topics))

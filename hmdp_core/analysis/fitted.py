@@ -125,10 +125,8 @@ class Fitted:
         counts, nodes, graph, phi = corpus.counts, corpus.nodes[:, 0], self.graph, self.topic_word
         check_shares_size(len(nodes), self.n_topics)
         first, degrees = graph.edge_starts[nodes], np.diff(graph.edge_starts)[nodes]
-        weights, order = (
-            np.zeros((len(nodes), degrees.max(initial=0))),
-            np.argsort(nodes, kind="stable"),
-        )
+        weights = np.zeros((len(nodes), degrees.max(initial=0)))
+        order = np.argsort(nodes, kind="stable")
         for rows in np.split(order, np.unique(nodes[order], return_index=True)[1])[1:]:
             parents, part = graph.edge_parent[first[rows[0]] :][: degrees[rows[0]]], counts[rows]
             words = np.unique(part.indices)

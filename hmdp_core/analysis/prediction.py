@@ -40,11 +40,9 @@ def predict_words(
         chances = expected_shares(fitted, known, len(table), among) @ phi
         return pd.DataFrame(chances, table.index, pd.Index(words, name="word"), copy=False)
 
-    known, n_distinct, rows = distinct_rows(known, len(table))
-    shares, usual = (
-        expected_shares(fitted, known, n_distinct, among),
-        expected_shares(fitted, {}, 1, among) @ phi,
-    )
+    distinct, n_distinct, rows = distinct_rows(known, len(table))
+    shares = expected_shares(fitted, distinct, n_distinct, among)
+    usual = expected_shares(fitted, {}, 1, among) @ phi
     first = np.empty((n_distinct, n_words), int)
     for part in slices(n_distinct, len(words)):
         merit = shares[part] @ phi

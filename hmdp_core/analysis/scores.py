@@ -44,7 +44,7 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
     p, moves = prior[:, used], (shares - prior)[:, used].T @ stretched[:, used] / size
     mean, correction = p.mean(axis=0), np.zeros((fitted.n_topics, fitted.n_topics))
     with threadpool_limits(1, "blas"):  # or the last digits would depend on the threads
-        # R is the covariance of θ̂ over that of θ. Shares sum to 1, so both need a further direction.
+        # R is the covariance of θ̂ over that of θ. Shares sum to 1, so each needs one more axis.
         further = np.outer(mean, mean) + 1e-6 * np.diag(mean)
         of_theta = (np.diag(mean) - p.T @ p / size) / (fitted.alpha + 1) + further
         responses, axes = eigh(moves + further, of_theta)

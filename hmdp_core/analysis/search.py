@@ -60,10 +60,8 @@ def best_clusters(
         raise ValueError("the model has no context to rank; pass the documents to search")
     tables = []
     for f, (name, context) in enumerate(fitted.contexts.items()):
-        sizes, posterior = (
-            among.sizes[fitted.graph.span(f)][:-1],
-            posterior_of(fitted, query, f, {}, among, n_jobs),
-        )
+        sizes = among.sizes[fitted.graph.span(f)][:-1]
+        posterior = posterior_of(fitted, query, f, {}, among, n_jobs)
         table = pd.DataFrame(
             {"context": name, "cluster": context.labels(), "probability": posterior[0]}
         ).assign(documents=sizes.round().astype(int))[sizes > 0]

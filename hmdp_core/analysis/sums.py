@@ -58,10 +58,8 @@ def membership(
     groups: np.ndarray, n_groups: int, weights: np.ndarray | float = 1.0
 ) -> sparse.csr_array:
     """Documents by groups, from a row of groups for each document."""
-    starts, values = (
-        np.arange(len(groups) + 1) * groups.shape[1],
-        np.full(groups.shape, weights, float),
-    )
+    starts = np.arange(len(groups) + 1) * groups.shape[1]
+    values = np.full(groups.shape, weights, float)
     return sparse.csr_array((values.ravel(), groups.ravel(), starts), shape=(len(groups), n_groups))
 
 

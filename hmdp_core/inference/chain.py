@@ -165,7 +165,7 @@ class DenseChain(Chain):
 
 
 class SparseChain(Chain):
-    """n_kt is a list for each word. It takes one context, a symmetric word prior, and no own words."""
+    """n_kt is a list for each word. It takes one context and a symmetric word prior."""
 
     def _kernel(self, parts: np.ndarray, priors: Priors) -> Kernel:
         given = (priors.alpha * parts, float(priors.beta), self._uniforms)

@@ -11,8 +11,8 @@ HYPERPRIORS = {  # gamma distributions: shape, rate
     # It weighs as 20 tables. Or a few hundred short texts would each get a single topic.
     "hmdp alpha": (20.0, 10.0),
 }
-# The most that an HMDP's word prior weighs, against the mean topic's tokens. Unbounded, few or short
-# texts prefer topics that are all but b, and shares that are far too extreme.
+# The most that an HMDP's word prior weighs, against the mean topic's tokens. Unbounded, few or
+# short texts prefer topics that are all but b, and shares that are far too extreme.
 MOST_SMOOTHING = 1 / 3
 # The most that an HMDP's α₀ is, for each topic. A flatter cluster is all but π₀, so that noise
 # could have any weight.

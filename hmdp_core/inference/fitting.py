@@ -129,10 +129,8 @@ class Fit:
 
     def online(self, corpus: Corpus, sample_tokens: int = constants.SAMPLE_TOKENS) -> State:
         """``batch`` on a sample, and then passes over the folds of all documents."""
-        corpus, rng = (
-            corpus.rows(np.diff(corpus.counts.indptr) > 0),
-            np.random.default_rng(self.run.seed),
-        )
+        corpus = corpus.rows(np.diff(corpus.counts.indptr) > 0)
+        rng = np.random.default_rng(self.run.seed)
         n_tokens, size = float(corpus.counts.sum()), len(corpus.nodes)
         share, order = self.sample_share(n_tokens, size, sample_tokens), rng.permutation(size)
         if share >= 1:
@@ -222,11 +220,9 @@ class Fit:
 def _with_new_themes(earlier: State, corpus: Corpus) -> tuple[np.ndarray, State]:
     """The topics in use, and a spare one for each theme of ``corpus`` that is like none of them."""
     in_use = earlier.topic_sizes() > 0
-    used, spare, themes = (
-        np.flatnonzero(in_use),
-        np.flatnonzero(~in_use),
-        np.empty((corpus.counts.shape[1], 0)),
-    )
+    used = np.flatnonzero(in_use)
+    spare = np.flatnonzero(~in_use)
+    themes = np.empty((corpus.counts.shape[1], 0))
     if len(spare):
         spectrum = Spectrum(corpus, earlier.n_topics)
         themes = spectrum.topics(max(spectrum.n_clear(), 1))

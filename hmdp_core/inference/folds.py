@@ -26,10 +26,8 @@ def statistics_of(
     pieces: Iterable[Corpus], others: State, thesis: bool, threaded: bool
 ) -> Statistics:
     """``others`` does not count these documents, so none of them hears its own echo."""
-    seen, total = (
-        replace(others.statistics, words=others.statistics.words.copy()),
-        others.statistics * 0,
-    )
+    seen = replace(others.statistics, words=others.statistics.words.copy())
+    total = others.statistics * 0
     for corpus in _blocks(pieces, constants.FOLD_BLOCK // seen.words.shape[1]):
         block = Block(corpus, replace(others, statistics=seen), thesis, threaded)
         block.e_step(constants.FOLD_RELAXATION)

@@ -91,10 +91,8 @@ def sample_from(
     )
     lengths = corpus.counts.sum(axis=1)
     shifts = np.cumsum(lengths)[order] - np.cumsum(lengths[order])
-    topics, corpus = (
-        topics[np.arange(len(topics)) + shifts.repeat(lengths[order])],
-        corpus.rows(order),
-    )
+    topics = topics[np.arange(len(topics)) + shifts.repeat(lengths[order])]
+    corpus = corpus.rows(order)
     a, b = constants.OWN_SHARE_PRIOR
     for source in range(len(own_contexts)):
         topics[rng.random(len(topics)) < a / (a + b)] = FIRST_SOURCE + source

@@ -30,10 +30,8 @@ def completing_alpha(held_out: Corpus, state: State, n_jobs: int | None) -> floa
     counts = held_out.counts[:, words]
     counts.resize(counts.shape[0], phi.shape[1])
     shown, hidden = split_tokens(counts)
-    shares, factors = (
-        sum_over_nodes(state.parts(), held_out.nodes)[:, used],
-        np.array(constants.LOG_FACTORS),
-    )
+    shares = sum_over_nodes(state.parts(), held_out.nodes)[:, used]
+    factors = np.array(constants.LOG_FACTORS)
     scores = [
         completion_perplexity(shown, hidden, phi, alpha * shares, n_jobs=n_jobs)
         for alpha in state.priors.alpha * np.exp(factors)

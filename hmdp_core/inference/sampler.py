@@ -64,10 +64,8 @@ class Sampler:
         )
         self.chain.assign(topics)
         if earlier is not None:
-            self.chain.own.shares, self.chain.own.concentrations = (
-                earlier.own.shares,
-                earlier.own.concentrations,
-            )
+            self.chain.own.shares = earlier.own.shares
+            self.chain.own.concentrations = earlier.own.concentrations
         self.chain.own.prepare(self.priors.base)
 
     def parts(self, clusters: np.ndarray) -> np.ndarray:
@@ -130,7 +128,8 @@ class Sampler:
             sizes.append(chain.totals.copy())
             draws = vars(self.priors) | {
                 "tables": self.clusters.tables, "edge_tables": self.clusters.edge_tables,
-                "shares": own.shares, "concentrations": own.concentrations, "counts": own.sources.counts,
+                "shares": own.shares, "concentrations": own.concentrations,
+                "counts": own.sources.counts,
             }  # fmt: skip
             sums = {name: sums.get(name, 0.0) + draw for name, draw in draws.items()}
         means, graph = {name: total / sweeps for name, total in sums.items()}, self.graph

@@ -40,7 +40,7 @@ class Spectrum:
         weights = 1 / (rows.sum(axis=1) + counts.sum() / n_documents)
         weights[n_documents:] *= constants.CLUSTER_ROW_WEIGHT / max(nodes.shape[1], 1) ** 0.5
         rng = np.random.default_rng(0)
-        # A token makes no pair with itself. The jitter parts equal eigenvalues, which stall Lanczos.
+        # A token makes no pair with itself. Jitter parts equal eigenvalues, which stall Lanczos.
         selves = ((weights @ rows) / self.scale**2 + 1e-5 * rng.random(n_words)).astype(np.float32)
         rows.data *= np.repeat(np.sqrt(weights), np.diff(rows.indptr)) / self.scale[rows.indices]
         columns = rows.T

@@ -136,10 +136,8 @@ class State:
     def topic_word(self, words: np.ndarray | slice = slice(None)) -> np.ndarray:
         """φ, topics by words. An empty topic makes all words equally likely."""
         counts, priors = self.statistics.words, self.priors
-        smoothing, sizes = (
-            priors.beta * np.broadcast_to(priors.base, len(counts)),
-            self.topic_sizes(),
-        )
+        smoothing = priors.beta * np.broadcast_to(priors.base, len(counts))
+        sizes = self.topic_sizes()
         phi = np.maximum(counts[words, : self.n_topics].T, 0, dtype=np.float64, order="C")
         phi += smoothing[words]
         whole = isinstance(words, slice)

@@ -152,10 +152,8 @@ class Block:
             self.by_group, graph.edge_starts, offers, self.ratios, by_edge, self.absent,
             self.threaded,
         )  # fmt: skip
-        own.tables, own.edge_tables = (
-            graph.sum_by_parent @ by_edge,
-            by_edge.sum(axis=1, dtype=float),
-        )
+        own.tables = graph.sum_by_parent @ by_edge
+        own.edge_tables = by_edge.sum(axis=1, dtype=float)
         own.context_tables = by_context.sum(axis=0, dtype=float)
         own.score = np.array([scores.sum(), self.corpus.counts.sum()])
         state.statistics = self.earlier + own

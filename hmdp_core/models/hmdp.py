@@ -66,8 +66,8 @@ class HMDP(ContextModel):
         clusters know from other documents. ``"thesis"`` is the thesis's PCSVB, which lets noise
         look like context.
     method
-        ``"batch"`` samples all documents. ``"online"`` samples half a million tokens, and then makes
-        variational passes over all. ``"auto"`` is batch while the distinct words of all
+        ``"batch"`` samples all documents. ``"online"`` samples half a million tokens, and then
+        makes variational passes over all. ``"auto"`` is batch while the distinct words of all
         documents, times the topics, stay within 10⁹. Past 2²⁴ tokens every fit is online.
     init
         ``"spectral"`` takes the first topics from the documents alone, and ``"random"`` from the
@@ -410,10 +410,8 @@ class HMDP(ContextModel):
         new = self._with_contexts(kept)
         if documents is not None or metadata is not None:
             return new._refitted([], documents, metadata)
-        graph, nodes = (
-            new._graph(new.contexts_, len(new.vocabulary_)),
-            np.append(kept, True)[self.fitted_.graph.node_context],
-        )
+        graph = new._graph(new.contexts_, len(new.vocabulary_))
+        nodes = np.append(kept, True)[self.fitted_.graph.node_context]
         new._adopt_fit(new._state.with_contexts(kept, graph), new.contexts_, self._seed)
         new.summary_ = (
             self.summary_.with_contexts(kept, nodes) if self.summary_ and kept.any() else None
@@ -469,7 +467,8 @@ class HMDP(ContextModel):
         >>> from hmdp_core import HMDP, Category
         >>> posts = pd.DataFrame({"desk": ["A", "B"] * 99, "day": [1, 2, 3] * 66})
         >>> model = HMDP(2, [Category("desk"), Category("day")], random_state=0)
-        >>> model.fit(["goal match", "vote law"] * 99, posts).importance()["share"].round(1).tolist()
+        >>> model = model.fit(["goal match", "vote law"] * 99, posts)
+        >>> model.importance()["share"].round(1).tolist()
         [1.0, 0.0]
         """
         check_is_fitted(self)
@@ -585,10 +584,8 @@ class HMDP(ContextModel):
         fitted = self.fitted_
         fitted.number_of(name)
         prevalence.check_level(level)
-        others, groups = (
-            prevalence.adjusted_for(fitted, name, adjust),
-            prevalence.groups_to_compare(fitted, name, a, b),
-        )
+        others = prevalence.adjusted_for(fitted, name, adjust)
+        groups = prevalence.groups_to_compare(fitted, name, a, b)
         if others:
             reason = "an adjusted difference needs the documents, which a model does not keep"
             fitted, corpus = self._described(documents, metadata, [name, *others], reason)
@@ -835,9 +832,8 @@ class HMDP(ContextModel):
             if online := self.method == "online" or not fit.fits_in_memory(training):
                 self._refuse_own_words("an online fit")
             state = fit.online(training) if online else fit.batch(training)
-        state.statistics.group_sizes = corpus.rows(np.diff(counts.indptr) > 0).group_sizes(
-            fit.graph
-        )
+        with_reposts = corpus.rows(np.diff(counts.indptr) > 0)
+        state.statistics.group_sizes = with_reposts.group_sizes(fit.graph)
         self._adopt_fit(state, contexts, seed)
         self.summary_ = summarise(self.fitted_, corpus, self.n_jobs) if contexts else None
 
@@ -869,7 +865,7 @@ class HMDP(ContextModel):
                     known = (new.fitted_, summary.calibration, self.n_jobs if pieces.local else 1)
                     sums = read.pieces.total(_sums_of_piece, joined_sums, *known)
                     new.summary_ = summary._replace(sums=sums.anonymised())
-        vars(self).update(vars(new), vocabulary_=read.words, n_duplicates_=read.n_duplicates)
+        self.__dict__.update(vars(new), vocabulary_=read.words, n_duplicates_=read.n_duplicates)
         self._reader, self._word_totals = read.reader, sizes.word_totals
 
     def _digests(self, sample_tokens: int) -> dict[str, str]:
@@ -897,20 +893,12 @@ class HMDP(ContextModel):
         belief = np.array([self._belief()[name] for name in contexts])
         priors, learning = hmdp_model(graph, int(self.n_topics), belief, self.weighting == "thesis")
         own = [f for f, context in enumerate(contexts.values()) if context.own_words]
-        run = self._run(seed, report)
-        return Fit(
-            graph,
-            priors,
-            learning,
-            run,
-            self.init != "random",
-            bool(self.merge_topics),
-            own_contexts=own,
-        )
+        run, spectral = self._run(seed, report), self.init != "random"
+        return Fit(graph, priors, learning, run, spectral, self.merge_topics, own_contexts=own)
 
     def _planned(
-        self, contexts: dict[str, Context], counts: sparse.csr_array, metadata: pd.DataFrame, seed: int,
-        report: Callable[[int], object] = lambda sweeps: None,
+        self, contexts: dict[str, Context], counts: sparse.csr_array, metadata: pd.DataFrame,
+        seed: int, report: Callable[[int], object] = lambda sweeps: None,
     ) -> tuple[Fit, Corpus]:  # fmt: skip
         graph = self._graph(contexts, counts.shape[1])
         corpus = Corpus(counts, graph.nodes(groups_of(contexts, metadata), len(metadata)))
