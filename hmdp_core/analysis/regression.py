@@ -9,10 +9,12 @@ from scipy.sparse.linalg import splu
 from ..inference.graph import ContextGraph, Corpus
 from ..inference.state import first_eta
 from .fitted import Fitted
+from .scores import stretch
 from .sums import membership
 
 _BORROWING = 0.3  # a neighbour's effect counts this much, against a group's own
-_ROUNDS = 4  # of EM; each leaves a third of the error at 40 words a document, and two thirds at 6
+# Each round leaves the part of the error that comes from the words that topics share.
+_MOST_ROUNDS, _SETTLED = 16, 0.005  # the latter is the mean change of a prior, over all its topics
 
 
 class RandomEffects:
@@ -57,8 +59,9 @@ def with_priors_from(
     parts, nodes = np.zeros_like(fitted.parts), corpus.nodes
     parts[-1], regressions = fitted.topic_shares, dict[int, RandomEffects]()
     fitted = replace(fitted, parts=parts, regressed=True)
-    for _ in range(_ROUNDS if len(nodes) else 0):
-        shares = fitted.shares(corpus, n_jobs)
+    for _ in range(_MOST_ROUNDS if len(nodes) else 0):
+        prior = fitted.prior_means(nodes)
+        shares = prior + stretch(fitted, corpus, fitted.shares(corpus, n_jobs) - prior)
         parts[-1] = shares.mean(axis=0)
         shares -= parts[-1]
         regressions = regressions or {
@@ -70,4 +73,6 @@ def with_priors_from(
             shares += parts[nodes[:, f]]
             parts[span] = regression.effects(shares)[span]
             shares -= parts[nodes[:, f]]
+        if np.abs(fitted.prior_means(nodes) - prior).sum() < _SETTLED * len(nodes):
+            break
     return fitted

@@ -40,7 +40,7 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
     """From one chunk of documents that have words. Their scores come with it."""
     used, size = fitted.used, len(corpus.nodes)
     shares, prior = fitted.shares(corpus, n_jobs), fitted.prior_means(corpus.nodes)
-    stretched = _stretched(fitted, corpus, shares - prior)
+    stretched = stretch(fitted, corpus, shares - prior)
     p, moves = prior[:, used], (shares - prior)[:, used].T @ stretched[:, used] / size
     mean, correction = p.mean(axis=0), np.zeros((fitted.n_topics, fitted.n_topics))
     with threadpool_limits(1, "blas"):  # or the last digits would depend on the threads
@@ -48,7 +48,7 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
         further = np.outer(mean, mean) + 1e-6 * np.diag(mean)
         of_theta = (np.diag(mean) - p.T @ p / size) / (fitted.alpha + 1) + further
         responses, axes = eigh(moves + further, of_theta)
-        responses *= (1 + np.sqrt(len(used) / size)) ** 2  # or chance alone would lower some
+        responses[responses * (1 + np.sqrt(len(used) / size)) ** 2 > 1] = 1  # below 1 by chance
         correction[np.ix_(used, used)] = (
             axes / np.clip(responses, _LEAST_RESPONSE, 1) @ axes.T @ of_theta
         )
@@ -60,7 +60,8 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
     return Calibration(correction, dispersion, variance), Scored(scores, shares)
 
 
-def _stretched(fitted: Fitted, corpus: Corpus, moves: np.ndarray) -> np.ndarray:
+def stretch(fitted: Fitted, corpus: Corpus, moves: np.ndarray) -> np.ndarray:
+    """θ̂ − p, times (n + α₁) / n."""
     return np.asarray(
         moves * (1 + fitted.alpha / np.maximum(corpus.counts.sum(axis=1), 1))[:, None]
     )
@@ -96,5 +97,5 @@ def scores_in_chunks(
         part = corpus.rows(rows := slice(start, start + step))
         shares, prior = fitted.shares(part, n_jobs), fitted.prior_means(part.nodes)
         with threadpool_limits(1, "blas"):
-            scores = prior + _stretched(fitted, part, shares - prior) @ calibration.correction
+            scores = prior + stretch(fitted, part, shares - prior) @ calibration.correction
         yield rows, scores
