@@ -49,11 +49,11 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
         of_theta = (np.diag(mean) - p.T @ p / size) / (fitted.alpha + 1) + further
         responses, axes = eigh(moves + further, of_theta)
         responses[responses * (1 + np.sqrt(len(used) / size)) ** 2 > 1] = 1  # below 1 by chance
-        correction[np.ix_(used, used)] = (
-            axes / np.clip(responses, _LEAST_RESPONSE, 1) @ axes.T @ of_theta
-        )
+        q, tokens = _token_topics(fitted, corpus, shares)
+        least = max(_least_response(q[:, used], tokens), _LEAST_RESPONSE)
+        correction[np.ix_(used, used)] = axes / np.clip(responses, least, 1) @ axes.T @ of_theta
         scores = prior + stretched @ correction
-        variance = fitted.size_variance + size_variance(*_token_topics(fitted, corpus, shares))
+        variance = fitted.size_variance + size_variance(q, tokens)
     # With few documents, the variance that θ itself has is the better guide.
     spread = np.maximum(prior * (1 - prior), 1e-9).mean(axis=0)
     dispersion = np.maximum(((scores - prior) ** 2).mean(axis=0) / spread, 1 / (fitted.alpha + 1))
@@ -73,6 +73,15 @@ def _token_topics(fitted: Fitted, corpus: Corpus, shares: np.ndarray) -> tuple[n
     some = slice(None, None, -(-cells.nnz // _DISPUTED_ENTRIES))
     q = shares[cells.row[some]] * fitted.topic_word[:, cells.col[some]].T
     return q / q.sum(axis=1, keepdims=True), cells.data[some]
+
+
+def _least_response(q: np.ndarray, tokens: np.ndarray) -> float:
+    """That of one step of EM, in the direction that tokens tell least about.
+
+    R is no less. Its estimate can be, where documents differ less than the model expects.
+    """
+    scaled = q / np.sqrt(np.maximum(tokens @ q, 1e-12))
+    return float(min(np.linalg.eigvalsh(scaled.T * tokens @ scaled)[0], 1))
 
 
 def size_variance(q: np.ndarray, tokens: np.ndarray) -> np.ndarray:

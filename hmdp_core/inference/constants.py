@@ -49,6 +49,7 @@ WAITING_SWEEPS = 8  # before the concentrations move, topics need some shape
 PATIENCE = 36  # sweeps over which convergence is judged
 TAU, KAPPA = 64, 0.5  # the thesis's Robbins-Monro step (τ + t)^-κ, for partial_fit
 MINI_BATCH_TOKENS = 2**15  # t counts mini-batches of at least this size
+THREADED_CELLS = 2**18  # entries times topics; with fewer, threads would mostly wait
 LARGEST_BLOCK = 10**9  # entries times topics: 2 GB of q
 
 # Passes over a corpus that is not sampled whole.

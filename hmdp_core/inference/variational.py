@@ -102,8 +102,9 @@ class Block:
         self, corpus: Corpus, state: State, thesis: bool, threaded: bool, weight: float = 1.0
     ) -> None:
         self.corpus, self.state, self.thesis = corpus, state, thesis
-        self.threaded, self.weight, graph = threaded, weight, state.graph
-        n_words, width = state.statistics.words.shape
+        (n_words, width), graph = state.statistics.words.shape, state.graph
+        self.threaded = threaded and corpus.counts.nnz * width >= constants.THREADED_CELLS
+        self.weight = weight
         self.entries = as_entries(corpus.counts)
         self.rounds = plan_rounds(self.entries, n_words, width)
         by_cell = _members(corpus.nodes.ravel(), graph.n_nodes, np.diff(graph.edge_starts) + 1, 0)

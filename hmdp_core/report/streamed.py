@@ -13,6 +13,7 @@ import pandas as pd
 from ..analysis.prevalence import prevalence
 from ..analysis.summary import for_documents, scored_sample, sums_of
 from ..analysis.sums import Sums, joined_sums
+from ..inference.folds import stacked
 from ..inference.graph import Corpus
 from ..io.atomic import replacing, replacing_together
 from ..models import HMDP
@@ -90,22 +91,27 @@ class _Totals:
             self.n_tokens += piece.n_tokens
             self.shares += np.array([np.ones(piece.size), piece.distinct]) @ piece.shares
             if isinstance(model, HMDP) and model.contexts_:
-                self._add_scores(Corpus(piece.counts, model.fitted_.nodes(source.metadata)))
+                self.waiting.append(Corpus(piece.counts, model.fitted_.nodes(source.metadata)))
+                if sum(len(corpus.nodes) for corpus in self.waiting) >= SAMPLE_ROWS or (
+                    sum(corpus.counts.nnz for corpus in self.waiting) >= SAMPLE_BYTES // 8
+                ):
+                    self._add_scores()
             self._draw_from(source)
             yield piece.counts
+        if self.waiting:
+            self._add_scores()
 
-    def _add_scores(self, corpus: Corpus) -> None:
-        """A model without a summary takes its calibration from the first piece that has words."""
-        fitted, n_jobs = self.model.fitted_, self.model.n_jobs
-        self.waiting.append(corpus)
-        if not self.calibration and corpus.counts.nnz:
+    def _add_scores(self) -> None:
+        """Small pieces wait for each other, as new documents get their priors from themselves."""
+        fitted, n_jobs, corpus = self.model.fitted_, self.model.n_jobs, stacked(self.waiting)
+        if not self.calibration:  # a model without a summary takes it from the first words
+            if not corpus.counts.nnz:
+                return
             self.calibration = scored_sample(fitted, corpus, n_jobs).calibration
-        while self.calibration and self.waiting:
-            piece = self.waiting.pop()
-            if self.applied:
-                fitted = for_documents(fitted, piece, range(len(fitted.contexts)), n_jobs)
-            sums = sums_of(fitted, self.calibration, piece, n_jobs)
-            self.sums = [joined_sums([*self.sums, sums])]
+        if self.applied:
+            fitted = for_documents(fitted, corpus, range(len(fitted.contexts)), n_jobs)
+        sums = sums_of(fitted, self.calibration, corpus, n_jobs)
+        self.sums, self.waiting = [joined_sums([*self.sums, sums])], []
 
     def _draw_from(self, source: Source) -> None:
         both = [*self.sample, source]

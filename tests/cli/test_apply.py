@@ -16,11 +16,11 @@ def test_the_same_rows_get_the_same_results():
     posts().iloc[:, ::-1].rename(columns=str.upper).to_csv("new.csv", sep=";", index=False)
     succeeds(*APPLY, "--text", "body")
     assert sorted(os.listdir("new")) == sorted(report.TABLES)
-    # A fit's prevalence comes from the model's summary, which is rounded.
+    # A fit's prevalence comes from the model's summary, which is rounded, and from its own priors.
     for name, error in {
         "doc_topics": 0,
         "topics": 0,
-        "importance": 1e-6,
+        "importance": 0.005,
         "prevalence": 0.01,
     }.items():
         pd.testing.assert_frame_equal(table(name), table(name, "new"), atol=error)
@@ -107,7 +107,9 @@ def test_the_model_remembers_its_columns_and_the_order_of_dates():
     Path("new.csv").write_text("text,body,time,desk,key\nvote,goal,03/02/2020,UN,07\n")
     assert "with the day first, as in the fit" in succeeds(*APPLY)
     row = table("doc_topics", "new").iloc[0]
-    assert row["key"] == "07" and row[f"topic_{sport_topic()}"] > 0.5
+    assert (
+        row["key"] == "07" and row[f"topic_{sport_topic()}"] > 0.4
+    )  # a third of the posts are on sport
     assert sizes("time:week", "new") == {"Mon 00:00": 1}
     Path("new.csv").write_text("body,time,desk\ngoal,02/13/2020,UN\n")
     assert "does not have the day first" in fails(*APPLY, "--overwrite")

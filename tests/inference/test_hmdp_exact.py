@@ -27,6 +27,7 @@ NODES, N_WORDS = GRAPH.nodes(list(GROUPS), 4), 3
 # Shape and rate. No two priors are alike, so that one cannot stand in for another.
 HYPERPRIORS = {"hmdp alpha": (3, 1), "alpha": (2, 1), "beta": (2, 4), "gamma": (3, 2)}
 MOST_BETA = 0.7  # the topics' β is cut off here, which takes a quarter of its prior
+MOST_ALPHA0 = 3.0  # and α₀ here, which takes a fifth
 ZETA, DELTA, BASE, OWN_SHARE = np.array([1.5, 1.0, 0.5]), 0.6, 0.8, (1.0, 3.0)
 
 
@@ -53,7 +54,8 @@ def from_the_prior(n, n_topics, shares, own, rng):
     def concentration(kind, *shape):
         return rng.gamma(HYPERPRIORS[kind][0], 1 / HYPERPRIORS[kind][1], (n, *shape))
 
-    x = SimpleNamespace(alpha=concentration("hmdp alpha"), alpha0=concentration("alpha", 2))
+    x = SimpleNamespace(alpha=concentration("hmdp alpha"), alpha0=concentration("alpha", 6).ravel())
+    x.alpha0 = x.alpha0[x.alpha0 < MOST_ALPHA0][: 2 * n].reshape(n, 2)
     x.gamma, betas = concentration("gamma"), concentration("beta", 3).ravel()
     x.beta = betas[betas < MOST_BETA][:n]
     x.own_beta, x.base = N_WORDS * concentration("beta", 2), dirichlet(BASE, rng, (n, N_WORDS))
@@ -105,6 +107,7 @@ def draw_words(x, z, documents, rng):
 
 def started(counts, n_topics, shares, own, rng, monkeypatch):
     monkeypatch.setattr(constants, "MOST_SMOOTHING", MOST_BETA * N_WORDS * n_topics / counts.sum())
+    monkeypatch.setattr(constants, "MOST_ALPHA0", MOST_ALPHA0 / n_topics)
     priors = Priors(
         np.full(n_topics, 1 / n_topics), 1.0, 1.0, 1.0, np.ones(N_WORDS), np.full(3, 1 / 3), ZETA,
         np.ones(3), np.full(3, DELTA), first_eta(GRAPH, 1),
