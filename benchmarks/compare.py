@@ -20,7 +20,7 @@ from .summary import TOLERANCE
 from .tables import record
 from .task import Task
 
-HMDP_BUDGETS = (4, 8, 12, 24, 36, 48, 60, HMDP().max_iter)
+HMDP_BUDGETS = (4, 8, 12, 24, 36, 56, 72, 100, 140, HMDP().max_iter)
 
 
 def arguments() -> argparse.Namespace:

@@ -16,8 +16,10 @@ import resource, time
 import pandas as pd
 from hmdp_core import HMDP, Category, Cycle, Timeline, datasets
 news = datasets.health_news().sample({size}, replace=True, random_state=0)
+# A word from the next row, or the copies would be reposts, which a fit reads once.
+news["text"] += " " + news["text"].str.extract(r"(\\w{{5,}})")[0].shift().fillna("").to_numpy()
 contexts = [Timeline("time"), Cycle("time", "week"), Category("outlet")]
-model = HMDP(50, contexts, max_iter=60, tol=0, random_state=0, verbose=False)
+model = HMDP(50, contexts, random_state=0, verbose=False)
 start = time.perf_counter()
 model.fit(news["text"], news)
 middle = time.perf_counter()
@@ -70,7 +72,7 @@ def main() -> None:
         report("`hmdp demo`, first run, which compiles", demo, folder, 1)
         report("`hmdp demo`, later runs", demo, folder)
         for size in (1_000, 63_000, 630_000):
-            report(f"`HMDP`, {size:,} headlines, 60 sweeps", SCALED.format(size=size), folder, 1)
+            report(f"`HMDP`, {size:,} headlines", SCALED.format(size=size), folder, 1)
         for name, (model, data, unit) in SAMPLERS.items():
             for size, note in [(1_000, ", compiling"), (1_000, ""), (63_000, ""), (630_000, "")]:
                 script = SAMPLED.format(model=model, data=data, size=size)

@@ -53,7 +53,7 @@ def times(rows: pd.DataFrame) -> Iterator[dict[str, str]]:
             f"Over {BEFORE}": f"{ours / fits.loc[BEFORE, 'seconds']:.1f}",
             "Over the best peer": f"{ours / best:.2f}",
             "Topics that recur": f"{fits.loc[OURS, 'recurring']:.0%}",
-            "Peers' most": f"{peers['recurring'].max():.0%}",
+            "Peers' most": f"{peers['recurring'].max():.0%}".replace("nan%", ""),
         }
 
 
