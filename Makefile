@@ -37,7 +37,10 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 outputs: .venv/installed
-	$(BIN)/jupyter execute --inplace --NotebookClient.record_timing=False $(CHAPTERS)
+	for chapter in $(CHAPTERS); do $(BIN)/python -c "import nbclient, nbformat; \
+		chapter = nbformat.read('$$chapter', 4); \
+		nbclient.execute(chapter, '$$(dirname $$chapter)', record_timing=False); \
+		nbformat.write(chapter, '$$chapter')" || exit; done
 
 pins:
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \

@@ -58,12 +58,12 @@ parts:
       - file: chapters/manual/api
       - file: chapters/manual/benchmarks
         sections:
+          - file: chapters/manual/benchmarks_findings
           - file: chapters/manual/benchmarks_hmdp
           - file: chapters/manual/benchmarks_lda
           - file: chapters/manual/benchmarks_mgtm
           - file: chapters/manual/benchmarks_power
           - file: chapters/manual/benchmarks_steps
-          - file: chapters/manual/benchmarks_findings
           - file: chapters/manual/benchmarks_streams
           - file: chapters/manual/benchmarks_functions
       - file: chapters/manual/development

@@ -94,7 +94,8 @@ def test_a_copy_takes_the_place_of_a_dropped_context():
     counts, table = one_context()
     model = HMDP(4, [Category("desk"), Category("desk", name="copy")], random_state=0)
     model = model.fit(counts, table).drop_contexts("desk", counts, table)
-    assert model.context_weights_["copy"] > 0.85
+    alone = HMDP(4, [Category("desk")], random_state=0).fit(counts, table).context_weights_["desk"]
+    assert 0.8 < model.context_weights_["copy"] == pytest.approx(alone, abs=0.05)
 
 
 def test_an_added_context_is_as_good_as_one_from_the_start(fitted):
