@@ -43,7 +43,8 @@ class Wording:
         if name == "control":
             return "*The online book has a figure with controls here.*"
         if name == "literalinclude":
-            return f"*See `{options['pyobject']}` in `{title.replace('../', '')}`.*"
+            start = options.get("pyobject") or options["start-at"]
+            return f"*See `{start}` in `{title.replace('../', '')}`.*"
         kind = "" if name == "admonition" else name.capitalize()
         number = self.numbers.get(options.get("label", ""), "")
         heading = ": ".join(filter(None, [f"{kind} {number}".strip(), title]))
