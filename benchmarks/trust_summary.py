@@ -24,12 +24,18 @@ def _named(corpus: str) -> str:
     return corpus + " (tuning)" * CORPORA[corpus].tuning
 
 
-def topics(rows: pd.DataFrame) -> Iterator[dict[str, str]]:
-    """Perplexity and NPMI, against the peer that is best in each."""
+def _by_corpus(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame, pd.Series]]:
+    """A corpus, all models' mean fits, the peers' alone, and the peer that predicts best."""
     for corpus, fits in _means(rows, "topics", "corpus", "model").groupby("corpus", sort=False):
         fits = fits.droplevel(0)
-        ours, peers = fits.loc[OURS], fits.drop([OURS, BEFORE, OWN_WORDS], errors="ignore")
-        best = peers.loc[peers["perplexity"].idxmin()]
+        peers = fits.drop([OURS, BEFORE, OWN_WORDS], errors="ignore")
+        yield corpus, fits, peers, peers.loc[peers["perplexity"].idxmin()]
+
+
+def topics(rows: pd.DataFrame) -> Iterator[dict[str, str]]:
+    """Perplexity and NPMI, against the peer that is best in each."""
+    for corpus, fits, peers, best in _by_corpus(rows):
+        ours = fits.loc[OURS]
         gaps = (fits["perplexity"] / best["perplexity"] - 1).map("{:+.1%}".format)
         yield {
             "Corpus": _named(corpus),
@@ -43,15 +49,13 @@ def topics(rows: pd.DataFrame) -> Iterator[dict[str, str]]:
 
 def times(rows: pd.DataFrame) -> Iterator[dict[str, str]]:
     """CPU seconds of a default fit, and the topics that recur between seeds."""
-    for corpus, fits in _means(rows, "topics", "corpus", "model").groupby("corpus", sort=False):
-        fits = fits.droplevel(0)
-        peers = fits.drop([OURS, BEFORE, OWN_WORDS], errors="ignore")
-        ours, best = fits.loc[OURS, "seconds"], peers.loc[peers["perplexity"].idxmin(), "seconds"]
+    for corpus, fits, peers, best in _by_corpus(rows):
+        ours = fits.loc[OURS, "seconds"]
         yield {
             "Corpus": _named(corpus),
             "HMDP (s)": f"{ours:.1f}",
             f"Over {BEFORE}": f"{ours / fits.loc[BEFORE, 'seconds']:.1f}",
-            "Over the best peer": f"{ours / best:.2f}",
+            "Over the best peer": f"{ours / best['seconds']:.2f}",
             "Topics that recur": f"{fits.loc[OURS, 'recurring']:.0%}",
             "Peers' most": f"{peers['recurring'].max():.0%}".replace("nan%", ""),
         }

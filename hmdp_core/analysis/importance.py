@@ -82,7 +82,8 @@ def explain(graph: ContextGraph, nodes: np.ndarray, scored: Scored) -> Explained
                 predictions[f, test] = regression.effects(known, ~test)[nodes[test, f]]
         by_batch = (predictions[:, b::N_BATCHES].reshape(n + 2, -1) for b in np.unique(batches))
         grams = np.array([(x := rows.astype(float)) @ x.T for rows in by_batch])
-    mixes = np.array([_best_mix(grams.sum(axis=0), np.flatnonzero(mark)) for mark in marks])
+    gram = grams.sum(axis=0)
+    mixes = np.array([_best_mix(gram, np.flatnonzero(mark)) for mark in marks])
     gains = 2 * mixes @ grams[:, :, -1].T - np.einsum("sf,bfg,sg->sb", mixes, grams, mixes)
     # The errors of u and θ̂ are uncorrelated with θ̂, so the covariance of what all contexts leave of
     # u with θ̂ is the variance that they leave of θ.

@@ -40,14 +40,15 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
     """From one chunk of documents that have words. Their scores come with it."""
     used, size = fitted.used, len(corpus.nodes)
     shares, prior = fitted.shares(corpus, n_jobs), fitted.prior_means(corpus.nodes)
-    stretched = stretch(fitted, corpus, shares - prior)
-    p, moves = prior[:, used], (shares - prior)[:, used].T @ stretched[:, used] / size
+    moves = shares - prior
+    stretched = stretch(fitted, corpus, moves)
+    p, of_moves = prior[:, used], moves[:, used].T @ stretched[:, used] / size
     mean, correction = p.mean(axis=0), np.zeros((fitted.n_topics, fitted.n_topics))
     with threadpool_limits(1, "blas"):  # or the last digits would depend on the threads
         # R is the covariance of θ̂ over that of θ. Shares sum to 1, so each needs one more axis.
         further = np.outer(mean, mean) + 1e-6 * np.diag(mean)
         of_theta = (np.diag(mean) - p.T @ p / size) / (fitted.alpha + 1) + further
-        responses, axes = eigh(moves + further, of_theta)
+        responses, axes = eigh(of_moves + further, of_theta)
         responses[responses * (1 + np.sqrt(len(used) / size)) ** 2 > 1] = 1  # below 1 by chance
         q, tokens = _token_topics(fitted, corpus, shares)
         least = max(_least_response(q[:, used], tokens), _LEAST_RESPONSE)

@@ -1,7 +1,6 @@
 """Scores for any topic model: how it predicts, its topics' words, and whether they come back."""
 
 from .completion import completion_perplexity, fold_in, perplexity_of, split_tokens
-from .matching import shares_of as shares_of
 from .matching import stability
 from .words import coherence, frex
 from .words import top_columns as top_columns

@@ -75,6 +75,9 @@ def _shift_zeta(
     n_topics, topics, zeta = len(priors.pi0), chain.tokens.topics, priors.zeta
     cells = (chain.documents() * np.int64(n_topics) + topics)[topics < n_topics]
     cells, counts = np.unique(cells, return_counts=True)
+    size = max(len(cells), 1)
+    if size > constants.SHIFT_CELLS:
+        return
     nodes, used = chain.homes[cells // n_topics], cells % n_topics
     offers = priors.alpha * (priors.mixing(graph) @ clusters)[nodes, used[:, None]] / zeta
 
@@ -84,7 +87,7 @@ def _shift_zeta(
             (gammaln(a + counts) - gammaln(a)).sum() + (priors.zeta_prior - 1) @ np.log(weights)
         )
 
-    now, size = log_density(zeta), max(len(cells), 1)
+    now = log_density(zeta)
     for _ in range(min(constants.SHIFT_CELLS // size, len(zeta))):
         proposal, step = zeta.copy(), rng.uniform(0, min(6 / size**0.5, 1))
         proposal[rng.permutation(len(zeta))[:2]] += step, -step
