@@ -9,9 +9,12 @@ from .fitted import Fitted
 
 def cluster_topics(fitted: Fitted, name: str) -> pd.DataFrame:
     """π^c, by label."""
-    topics = fitted.clusters[fitted.graph.span(fitted.number_of(name))][:-1]
-    labels = pd.Index(fitted.contexts[name].labels(), name=name)
-    return pd.DataFrame(topics, index=labels, dtype=float, copy=True)
+    topics, context = (
+        fitted.curated.clusters[fitted.graph.span(fitted.number_of(name))],
+        fitted.contexts[name],
+    )
+    table = pd.DataFrame(topics[:-1], pd.Index(context.labels(), name=name), dtype=float, copy=True)
+    return fitted.curation.wide_table(table[np.diff(context.members().indptr) > 0], "columns")
 
 
 def parent_weights(fitted: Fitted, name: str) -> pd.DataFrame:

@@ -13,16 +13,18 @@ from .fitted import Fitted
 
 
 def known_nodes(
-    fitted: Fitted, metadata: pd.DataFrame | None, hidden: Context | None = None
-) -> dict[int, np.ndarray]:
-    """Each row's node in the contexts whose columns are there, and are not those of ``hidden``."""
+    fitted: Fitted,
+    metadata: pd.DataFrame | None,
+    hidden: Context | None = None,
+) -> tuple[Fitted, dict[int, np.ndarray]]:
+    """``Fitted.placed``, in the contexts whose columns are there and are not ``hidden``'s."""
     if metadata is None:
-        return {}
+        return fitted, {}
     table = as_table(metadata)
     _refuse_misspelt(table, columns_of(fitted.contexts.values()))
     known = contexts_in(fitted, table, hidden)
-    nodes = fitted.nodes(table, known)
-    return {f: nodes[:, f] for f in known}
+    fitted, nodes = fitted.placed(table, known)
+    return fitted, {f: nodes[:, f] for f in known}
 
 
 def contexts_in(fitted: Fitted, table: pd.DataFrame, hidden: Context | None = None) -> list[int]:

@@ -33,7 +33,7 @@ def draws(
     ):
         shares *= np.exp(errors * np.sqrt(size_variance[used]))
         draw[:, used] = shares / shares.sum(axis=1, keepdims=True)
-    return result
+    return fitted.curation.added(result)
 
 
 def _centred(errors: np.ndarray) -> np.ndarray:

@@ -1,20 +1,25 @@
 """The fitted state that every analysis reads, and what it makes of new documents."""
 
 from collections.abc import Container
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import softmax
 
 from ..checks import one_of
 from ..contexts import Context
-from ..contexts.grouping import groups_of
+from ..contexts.grouping import as_table, groups_of
 from ..evaluation.completion import check_shares_size, fold_in_place, perplexity_given, split_tokens
 from ..inference.graph import ContextGraph, Corpus, sum_over_nodes
 from ..inference.own_words import claiming_odds
-from ..inference.state import OwnWords, State
+from ..inference.state import OwnWords, State, first_eta
+from .curation import Curation
+
+FURTHER = "none"  # the name of a context that the fit did not have; none of its own may take it
 
 
 class Beside(NamedTuple):
@@ -43,6 +48,7 @@ class Fitted:
     size_variance: np.ndarray | float = 0.0  # of each topic's relative size, over the draws
     one_parent: bool = False
     regressed: bool = False  # the parts are a mean and effects, whose sum may fall below 0
+    curation: Curation = field(default_factory=Curation)
 
     @classmethod
     def of(cls, state: State, contexts: dict[str, Context], one_parent: bool = False) -> Self:
@@ -64,28 +70,85 @@ class Fitted:
         """The topics in use."""
         return np.flatnonzero(self.topic_shares)
 
+    @property
+    def shown(self) -> np.ndarray:
+        """Those of them that are neither hidden nor merged into another."""
+        return np.intersect1d(self.used, self.curation.listed(self.n_topics))
+
+    @cached_property
+    def curated(self) -> "Fitted":
+        """With merged topics added up. It is for showing: documents are read by the parts."""
+        if not self.curation.merged:
+            return self
+        added, phi = self.curation.added, self.topic_word.copy()
+        shares, wholes = added(self.topic_shares), list(set(self.curation.merged.values()))
+        phi[wholes] = (added(phi.T * self.topic_shares)[:, wholes] / shares[wholes]).T
+        phi[list(self.curation.merged)] = 1 / phi.shape[1]
+        sums: dict[str, Any] = {x: added(getattr(self, x)) for x in ("pi0", "clusters", "parts")}
+        return replace(self, topic_word=phi, topic_shares=shares, **sums)
+
+    def members(self) -> sparse.csr_array:
+        """Nodes by nodes: the groups whose documents count for each cluster."""
+        blocks = [one for c in self.contexts.values() for one in (c.members(), [[True]])]
+        return sparse.csr_array(sparse.block_diag([*blocks, [[True]]], dtype=np.int64))
+
     def number_of(self, name: str) -> int:
         """A context's place among the contexts."""
         return list(self.contexts).index(one_of("the context", name, self.contexts))
 
-    def nodes(self, metadata: pd.DataFrame, only: Container[int] | None = None) -> np.ndarray:
-        """Each row's node in every context. With ``only``, the others give their roots."""
-        return self.graph.nodes(groups_of(self.contexts, metadata, only), len(metadata))
+    def placed(
+        self, metadata: pd.DataFrame, only: Container[int] | None = None
+    ) -> tuple["Fitted", np.ndarray]:
+        """The model with a group for every row, and each row's node in every context of that.
+
+        With ``only``, the other contexts are not read, and give their roots.
+        """
+        contexts = {
+            name: context.covering(as_table(metadata)) if only is None or f in only else context
+            for f, (name, context) in enumerate(self.contexts.items())
+        }
+        fitted = self if contexts == self.contexts else self._widened(contexts)
+        return fitted, fitted.graph.nodes(groups_of(contexts, metadata, only), len(metadata))
+
+    def with_context(self, context: Context) -> "Fitted":
+        """With a last context that has no weight, to describe documents by."""
+        return self._widened(self.contexts | {FURTHER: context})
+
+    def _widened(self, contexts: dict[str, Context]) -> "Fitted":
+        """With further nodes. A new group gets the mean of its parents' parts."""
+        graph = ContextGraph([context.graph() for context in contexts.values()])
+        old, eta = graph.nodes_of(self.graph), first_eta(graph, 1)
+        moves = sparse.eye_array(graph.n_nodes, format="csr")[:, old]
+        parts, clusters = moves @ self.parts, np.tile(self.pi0, (graph.n_nodes, 1))
+        parts = sparse.csr_array((eta, graph.edge_parent, graph.edge_starts)) @ parts
+        parts[old], clusters[old] = self.parts, self.clusters
+        own = self.own_words
+        return replace(
+            self, contexts=contexts, graph=graph, clusters=clusters, parts=parts, eta=eta,
+            group_sizes=moves @ self.group_sizes,
+            own_words=own and own._replace(shares=moves @ own.shares, counts=moves @ own.counts),
+        )  # fmt: skip
 
     def prior_means(self, nodes: np.ndarray) -> np.ndarray:
         """π^s for each row."""
         check_shares_size(len(nodes), self.n_topics)
         means = sum_over_nodes(self.parts, nodes)
-        if self.regressed:
-            means = np.maximum(means, self.topic_shares / 100)
-            means /= means.sum(axis=1, keepdims=True)
-        return means
+        return self.as_prior(means) if self.regressed else means
+
+    def as_prior(self, means: np.ndarray) -> np.ndarray:
+        """A regression's fitted values as shares, none of which is zero."""
+        means = np.maximum(means, self.topic_shares / 100)
+        return np.asarray(means / means.sum(axis=1, keepdims=True))
 
     def shares(self, corpus: Corpus, n_jobs: int | None) -> np.ndarray:
         """The posterior mean of each document's θ."""
         if self.one_parent:
             return self._shares_by_choice(corpus, n_jobs)
-        prior, used = self.prior_means(corpus.nodes), self.used
+        return self.shares_under(self.prior_means(corpus.nodes), corpus, n_jobs)
+
+    def shares_under(self, prior: np.ndarray, corpus: Corpus, n_jobs: int | None) -> np.ndarray:
+        """``shares``, given the prior means. It overwrites them."""
+        used = self.used
         prior *= self.alpha
         extra = self.beside(corpus).extra
         if len(used) == self.n_topics:

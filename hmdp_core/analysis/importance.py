@@ -58,10 +58,15 @@ def _measures(n: int) -> dict[str, list[tuple[int, frozenset[int], float]]]:
     }
 
 
-def explain(graph: ContextGraph, nodes: np.ndarray, scored: Scored) -> Explained:
-    """``nodes`` and ``scored`` describe documents in a random order, none of which is a repost."""
+def explain(
+    graph: ContextGraph, nodes: np.ndarray, scored: Scored, wholes: np.ndarray | None = None
+) -> Explained:
+    """``nodes`` and ``scored`` describe documents in a random order, none of which is a repost.
+
+    Passages of the same of the ``wholes`` are held out together.
+    """
     n, (u, theta) = graph.n_contexts, (x - x.mean(axis=0) for x in scored)
-    batches = np.arange(len(u)) % N_BATCHES
+    batches = (np.arange(len(u)) if wholes is None else pd.factorize(wholes)[0]) % N_BATCHES
     subsets = {frozenset[int]()} | {
         one
         for terms in _measures(n).values()
@@ -74,13 +79,13 @@ def explain(graph: ContextGraph, nodes: np.ndarray, scored: Scored) -> Explained
     predictions[n] = theta
     regressions = [RandomEffects(graph, f, nodes[:, f], u) for f in range(n)]
     with threadpool_limits(1, "blas"):
-        for fold in range(min(N_FOLDS, len(u) - 1)):
+        for fold in range(min(N_FOLDS, batches.max())):
             test = batches % N_FOLDS == fold
             known = u[~test] - (mean := u[~test].mean(axis=0))
             predictions[-1, test] = u[test] - mean
             for f, regression in enumerate(regressions):
                 predictions[f, test] = regression.effects(known, ~test)[nodes[test, f]]
-        by_batch = (predictions[:, b::N_BATCHES].reshape(n + 2, -1) for b in np.unique(batches))
+        by_batch = (predictions[:, batches == b].reshape(n + 2, -1) for b in np.unique(batches))
         grams = np.array([(x := rows.astype(float)) @ x.T for rows in by_batch])
     gram = grams.sum(axis=0)
     mixes = np.array([_best_mix(gram, np.flatnonzero(mark)) for mark in marks])

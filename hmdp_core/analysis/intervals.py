@@ -8,7 +8,7 @@ from scipy.special import ndtri, stdtrit
 from .scores import Calibration
 from .sums import Sums
 
-_PRIOR_DOCUMENTS = 3  # the weight of the model's variance beside the observed one
+PRIOR_OBSERVATIONS = 3  # the weight of the model's variance beside the observed one
 
 
 class Means(NamedTuple):
@@ -38,7 +38,7 @@ def share_intervals(
     """Shares that sum to 1 in each group, and their bounds."""
     shares, below, above = _margins(means, calibration.dispersion, used, level)
     topics = ndtri((1 + level) / 2) * np.sqrt(
-        _topic_variance(calibration.size_variance, shares, 0 * shares)
+        topic_variance(calibration.size_variance, shares, shares, 1)
     )
     lower, upper = shares - np.hypot(below, topics), shares + np.hypot(above, topics)
     return Interval(shares, np.maximum(lower, 0), np.minimum(upper, 1))
@@ -50,21 +50,26 @@ def difference_intervals(
     """The first group less the second. The margins combine as in Newcombe's interval."""
     shares, below, above = _margins(means, calibration.dispersion, used, level)
     value = shares[0] - shares[1]
-    topics = ndtri((1 + level) / 2) ** 2 * _topic_variance(calibration.size_variance, *shares)
+    topics = ndtri((1 + level) / 2) ** 2 * topic_variance(
+        calibration.size_variance, value, shares.mean(axis=0), 0
+    )
     lower = value - np.sqrt(below[0] ** 2 + above[1] ** 2 + topics)
     upper = value + np.sqrt(above[0] ** 2 + below[1] ** 2 + topics)
     return Interval(value, np.maximum(lower, -1), np.minimum(upper, 1))
 
 
-def _topic_variance(size: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The variance that error in the topics' sizes adds to ``a - b``.
+def topic_variance(
+    size: np.ndarray, value: np.ndarray, mean: np.ndarray, weight: np.ndarray | float
+) -> np.ndarray:
+    """The variance that error in the topics' sizes adds to a weighted sum of shares near ``mean``.
 
-    If topic j is too large by ε_j, μ_k errs by μ_k(ε_k - Σ ε_j μ_j). Two groups share the ε, so
-    they cancel as far as the groups are alike.
+    If topic j is too large by ε_j, μ_k errs by μ_k(ε_k - Σ ε_j μ_j). All documents share the ε, so
+    they cancel as far as the documents are alike, if their weights sum to a ``weight`` of 0.
     """
-    aa, ab, bb = (((x * y) @ size)[..., None] for x, y in [(a, a), (a, b), (b, b)])
-    own = size * (a - b) ** 2 * (1 - 2 * (a + b))
-    return np.asarray(np.maximum(own + a**2 * aa - 2 * a * b * ab + b**2 * bb, 0))
+    x = value - weight * mean / 2
+    xx, xm, mm = (((a * b) @ size)[..., None] for a, b in [(x, x), (x, mean), (mean, mean)])
+    own = size * value * (value - 4 * x * mean)
+    return np.asarray(np.maximum(own + x**2 * mm + 2 * x * mean * xm + mean**2 * xx, 0))
 
 
 def _margins(
@@ -76,10 +81,10 @@ def _margins(
     observed one, moved along μ(1 - μ). A topic that a small group happens to lack keeps a margin.
     """
     mean, observed, size = means.mean[:, used], means.variance[:, used], means.size
-    centre, freedom = np.clip(mean, 0, 1), size - 1 + _PRIOR_DOCUMENTS
+    centre, freedom = np.clip(mean, 0, 1), size - 1 + PRIOR_OBSERVATIONS
     expected = dispersion[used] * centre * (1 - centre)
-    variance = ((size - 1) * observed + _PRIOR_DOCUMENTS * expected) / freedom
-    reach = stdtrit(freedom + _PRIOR_DOCUMENTS, (1 + level) / 2) ** 2 / size
+    variance = ((size - 1) * observed + PRIOR_OBSERVATIONS * expected) / freedom
+    reach = stdtrit(freedom + PRIOR_OBSERVATIONS, (1 + level) / 2) ** 2 / size
     bend = reach * dispersion[used]
     tilt = bend * (0.5 - centre)
     root = np.sqrt(tilt**2 + (1 + bend) * reach * variance)

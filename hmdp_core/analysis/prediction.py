@@ -6,6 +6,7 @@ from scipy import sparse
 
 from .. import evaluation
 from ..checks import one_of, small_table, whole_number
+from ..contexts import Context
 from ..contexts.grouping import as_table
 from ..kernels.threads import threads
 from .columns import known_nodes
@@ -35,7 +36,7 @@ def predict_words(
         n_words = min(whole_number("n_words", n_words, 1), len(words))
         advice, width = "pass fewer, or lower n_words", n_words
     small_table(LARGEST_TABLE, advice, rows=len(table), words=width)
-    among, known = population_of(fitted, population), known_nodes(fitted, table)
+    fitted, known, among = situate(fitted, table, population)
     if n_words is None:
         chances = expected_shares(fitted, known, len(table), among) @ phi
         return pd.DataFrame(chances, table.index, pd.Index(words, name="word"), copy=False)
@@ -61,25 +62,43 @@ def predict_context(
     n_jobs: int | None,
 ) -> pd.DataFrame:
     """Documents by the clusters' labels."""
-    f, labels = fitted.number_of(name), fitted.contexts[name].labels()
-    small_table(LARGEST_TABLE, "pass them in parts", rows=counts.shape[0], clusters=len(labels))
-    known = known_nodes(fitted, metadata, hidden=fitted.contexts[name])
-    posterior = posterior_of(fitted, counts, f, known, population_of(fitted, population), n_jobs)
-    return pd.DataFrame(posterior, columns=pd.Index(labels, name=name), copy=False)
+    f = fitted.number_of(name)
+    fitted, known, among = situate(fitted, metadata, population, fitted.contexts[name])
+    size = len(fitted.contexts[name].labels())
+    small_table(LARGEST_TABLE, "pass them in parts", rows=counts.shape[0], clusters=size)
+    posterior = posterior_of(fitted, counts, f, known, among, n_jobs)
+    return by_cluster(fitted.contexts[name], posterior).rename_axis(columns=name)
 
 
-def population_of(fitted: Fitted, table: pd.DataFrame | None) -> Population:
-    """The documents that ``table`` describes, or else those of training."""
-    graph = fitted.graph
-    if table is None:
-        return Population(graph, fitted.group_sizes)
+def by_cluster(context: Context, by_group: np.ndarray) -> pd.DataFrame:
+    """Rows by the clusters' labels: the sums over the groups that count for each."""
+    members, labels = context.members(), np.array(context.labels(), object)
+    if members.nnz > len(labels):
+        clusters = np.flatnonzero(np.diff(members.indptr))
+        by_group, labels = by_group @ members[clusters].T, labels[clusters]
+    return pd.DataFrame(by_group, columns=labels.tolist(), copy=False)
+
+
+def situate(
+    fitted: Fitted,
+    metadata: pd.DataFrame | None,
+    population: pd.DataFrame | None,
+    hidden: Context | None = None,
+) -> tuple[Fitted, Known, Population]:
+    """What is known of some rows, among the documents of ``population`` or else of training."""
+    if population is None:
+        fitted, known = known_nodes(fitted, metadata, hidden)
+        return fitted, known, Population(fitted.graph, fitted.group_sizes)
     try:
-        if not len(as_table(table)):
+        if not len(as_table(population)):
             raise ValueError("the table has no row")
-        nodes = fitted.nodes(table)
+        placed, nodes = fitted.placed(population)
     except (TypeError, ValueError) as error:
         raise type(error)(f"in population, {error}") from None
-    return Population(graph, np.bincount(nodes.ravel(), minlength=graph.n_nodes), nodes)
+    fitted, known = known_nodes(placed, metadata, hidden and placed.contexts[hidden.name_])
+    nodes = fitted.graph.nodes_of(placed.graph)[nodes]
+    sizes = np.bincount(nodes.ravel(), minlength=fitted.graph.n_nodes)
+    return fitted, known, Population(fitted.graph, sizes, nodes)
 
 
 def expected_shares(fitted: Fitted, known: Known, n_rows: int, among: Population) -> np.ndarray:

@@ -26,7 +26,11 @@ class RandomEffects:
     def __init__(self, graph: ContextGraph, f: int, nodes: np.ndarray, shares: np.ndarray) -> None:
         links = (first_eta(graph, _BORROWING), graph.edge_parent, graph.edge_starts)
         self.smoothing = sparse.csr_array(links)[:, graph.span(f)]
-        self.nodes, self.ridge = nodes, _ridge(nodes, shares)
+        # A group that only borrows, such as a set of tags, is judged with its first parent's.
+        own = graph.links.diagonal()[nodes]
+        peers = np.where(own, nodes, graph.edge_parent[graph.edge_starts[nodes]])
+        dilution = np.mean(np.where(own, 1.0, np.diff(graph.edge_starts)[nodes]) ** -2)
+        self.nodes, self.ridge = nodes, _ridge(peers, shares) * dilution
 
     def effects(self, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Nodes by topics, from the centred ``values`` of these documents."""

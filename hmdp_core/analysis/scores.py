@@ -6,13 +6,14 @@ u = p + (θ̂ − p) R⁻¹ (n + α₁) / n undoes that shrinkage. Where a group
 its many documents, θ̂ − p averages to about zero, and the means of u and θ̂ agree.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
 from threadpoolctl import threadpool_limits
 
+from ..evaluation.completion import check_shares_size
 from ..inference.graph import Corpus
 from .fitted import Fitted
 
@@ -27,6 +28,26 @@ class Calibration(NamedTuple):
     correction: np.ndarray  # (topics, topics) R⁻¹
     dispersion: np.ndarray  # (topics,) the variance of one score, over μ(1 − μ)
     size_variance: np.ndarray  # (topics,) of a topic's size, as a share of it
+    correlation: np.ndarray  # (topics, topics) of the scores about their prior means
+    confusion: np.ndarray  # (topics, topics) the tokens that two draws would give to these two
+
+    def merged(self, fitted: Fitted) -> "Calibration":
+        """For the sums of the merged topics' scores. Tokens in dispute among them do not count."""
+        if not fitted.curation.merged:
+            return self
+        added, shares, whole = (
+            fitted.curation.added,
+            fitted.topic_shares,
+            fitted.curated.topic_shares,
+        )
+        spread = np.sqrt(self.dispersion * shares * (1 - shares))
+        variance = np.diag(added(added(self.correlation * np.outer(spread, spread)).T))
+        disputed = added(shares * np.sqrt(_disputed(self.confusion))) ** 2
+        left = _disputed(added(added(self.confusion).T)) / np.maximum(disputed, 1e-30)
+        return self._replace(
+            dispersion=np.maximum(variance, 1e-12) / np.maximum(whole * (1 - whole), 1e-12),
+            size_variance=added(shares * np.sqrt(self.size_variance)) ** 2 * left,
+        )
 
 
 class Scored(NamedTuple):
@@ -54,11 +75,13 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
         least = max(_least_response(q[:, used], tokens), _LEAST_RESPONSE)
         correction[np.ix_(used, used)] = axes / np.clip(responses, least, 1) @ axes.T @ of_theta
         scores = prior + stretched @ correction
-        variance = fitted.size_variance + size_variance(q, tokens)
+        products = (scores - prior).T @ (scores - prior) / size
+        errors = topic_errors(q, tokens, products)
     # With few documents, the variance that θ itself has is the better guide.
     spread = np.maximum(prior * (1 - prior), 1e-9).mean(axis=0)
-    dispersion = np.maximum(((scores - prior) ** 2).mean(axis=0) / spread, 1 / (fitted.alpha + 1))
-    return Calibration(correction, dispersion, variance), Scored(scores, shares)
+    dispersion = np.maximum(np.diag(products) / spread, 1 / (fitted.alpha + 1))
+    errors["size_variance"] += fitted.size_variance
+    return Calibration(correction, dispersion, **errors), Scored(scores, shares)
 
 
 def stretch(fitted: Fitted, corpus: Corpus, moves: np.ndarray) -> np.ndarray:
@@ -85,27 +108,56 @@ def _least_response(q: np.ndarray, tokens: np.ndarray) -> float:
     return float(min(np.linalg.eigvalsh(scaled.T * tokens @ scaled)[0], 1))
 
 
-def size_variance(q: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+def topic_errors(
+    q: np.ndarray, tokens: np.ndarray, covariance: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The last three parts of a calibration, from some entries and the scores' covariance."""
+    confusion, spread = q.T * tokens @ q, np.sqrt(np.maximum(np.diag(covariance), 1e-30))
+    return {
+        "size_variance": _disputed(confusion),
+        "correlation": (covariance / np.outer(spread, spread)).astype(np.float32),
+        "confusion": confusion.astype(np.float32),
+    }
+
+
+def _disputed(confusion: np.ndarray) -> np.ndarray:
     """The variance of each topic's size, as a share of it, that the draws of one chain do not show.
 
     Some of a topic's tokens would go to another in a second draw. Only the priors say how these
     are divided, and a chain drifts slowly that way. So the size is taken to be uniform over a
     range as wide as their share.
 
-    >>> size_variance(np.array([[1.0, 0], [0.5, 0.5]]), np.array([3, 2])).round(4)
+    >>> _disputed(np.array([[3.5, 0.5], [0.5, 0.5]])).round(4)
     array([0.0013, 0.0208])
     """
-    return np.asarray((tokens @ (q * (1 - q)) / np.maximum(tokens @ q, 1e-6)) ** 2 / 12)
+    sizes = confusion.sum(axis=1, dtype=float)
+    return np.asarray(((sizes - np.diag(confusion)) / np.maximum(sizes, 1e-6)) ** 2 / 12)
 
 
 def scores_in_chunks(
-    fitted: Fitted, calibration: Calibration, corpus: Corpus, n_jobs: int | None
+    fitted: Fitted,
+    calibration: Calibration,
+    corpus: Corpus,
+    n_jobs: int | None,
+    prior_of: Callable[[slice], np.ndarray] | None = None,
 ) -> Iterator[tuple[slice, np.ndarray]]:
-    """Runs of documents, and their scores."""
+    """Runs of documents, and their scores. ``prior_of`` gives a run other means than the model."""
     step = max(CHUNK // fitted.n_topics, 1)
     for start in range(0, len(corpus.nodes), step):
         part = corpus.rows(rows := slice(start, start + step))
-        shares, prior = fitted.shares(part, n_jobs), fitted.prior_means(part.nodes)
+        prior = prior_of(rows) if prior_of else fitted.prior_means(part.nodes)
+        moves = fitted.shares_under(prior.copy(), part, n_jobs) - prior
         with threadpool_limits(1, "blas"):
-            scores = prior + stretch(fitted, part, shares - prior) @ calibration.correction
-        yield rows, scores
+            scores = prior + stretch(fitted, part, moves) @ calibration.correction
+        yield rows, fitted.curation.added(scores)
+
+
+def gathered(
+    chunks: Iterable[tuple[slice | np.ndarray, np.ndarray]], shape: tuple[int, int]
+) -> np.ndarray:
+    """All scores at once, in half the room."""
+    check_shares_size(*shape)
+    scores = np.empty(shape, np.float32)
+    for rows, some in chunks:
+        scores[rows] = some
+    return scores

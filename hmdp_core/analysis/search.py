@@ -8,11 +8,10 @@ import pandas as pd
 from scipy import sparse
 
 from .. import evaluation
-from .columns import known_nodes
 from .fitted import Fitted
 from .likelihood import query_scores
-from .population import Population
-from .prediction import expected_shares, posterior_of
+from .population import Known, Population
+from .prediction import by_cluster, expected_shares, posterior_of
 
 Counter: TypeAlias = Callable[[Any], sparse.csr_array]  # a model's ``count_words``
 
@@ -60,12 +59,12 @@ def best_clusters(
         raise ValueError("the model has no context to rank; pass the documents to search")
     tables = []
     for f, (name, context) in enumerate(fitted.contexts.items()):
-        sizes = among.sizes[fitted.graph.span(f)][:-1]
-        posterior = posterior_of(fitted, query, f, {}, among, n_jobs)
-        table = pd.DataFrame(
-            {"context": name, "cluster": context.labels(), "probability": posterior[0]}
-        ).assign(documents=sizes.round().astype(int))[sizes > 0]
-        lift = table["probability"] * sizes.sum() / sizes[sizes > 0]
+        posterior = posterior_of(fitted, query, f, {}, among, n_jobs)[0]
+        groups = np.array([posterior, among.sizes[fitted.graph.span(f)][:-1]])
+        labels, (chances, sizes) = (both := by_cluster(context, groups)).columns, both.to_numpy()
+        table = pd.DataFrame({"context": name, "cluster": labels, "probability": chances})
+        table = table.assign(documents=sizes.round().astype(int))[sizes > 0]
+        lift = table["probability"] * groups[1].sum() / sizes[sizes > 0]
         table.insert(2, "score", np.log(np.maximum(lift, np.finfo(float).tiny)))
         tables.append(table.sort_values("score", ascending=False, kind="stable")[:n_results])
     best = pd.concat(tables).sort_values("score", ascending=False, kind="stable")
@@ -76,13 +75,13 @@ def document_scores(
     fitted: Fitted,
     query: sparse.csr_array,
     counts: sparse.csr_array,
-    metadata: pd.DataFrame | None,
+    known: Known,
     among: Population,
     topic_weight: float,
     n_jobs: int | None,
 ) -> np.ndarray:
     """The logarithm of how much likelier the query is in each document than in the corpus."""
-    phi, known = fitted.topic_word, known_nodes(fitted, metadata)
+    phi = fitted.topic_word
     prior = fitted.alpha * expected_shares(fitted, known, counts.shape[0], among)
     shares = evaluation.fold_in(counts, phi, prior, n_jobs=n_jobs)
     return query_scores(query, counts, shares, phi, fitted.topic_shares @ phi, topic_weight)

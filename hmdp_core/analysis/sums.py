@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ..inference.graph import Corpus
 from ..text.counts import originals
+from .fitted import Fitted
 
 FEWEST_KEPT = 5  # documents with words, for a cluster's sums to be kept in the model
 _STEP = 1 / 64
@@ -34,6 +35,19 @@ class Sums(NamedTuple):
         total = Sums(*(array.sum(axis=0, keepdims=True, dtype=np.float64) for array in self))
         squares = self.scatter**2 + self.scored[:, None] * (self.means - total.means) ** 2
         return total._replace(scatter=np.sqrt(squares.sum(axis=0, keepdims=True)))
+
+    def merged(self, fitted: Fitted, dispersion: np.ndarray, of_wholes: np.ndarray) -> "Sums":
+        """Of the merged topics. ``of_wholes`` is their dispersion.
+
+        No group's covariances are kept. So a whole's scatter is the usual one for its share,
+        scaled by how its parts' scatter compares with the usual one for theirs.
+        """
+        added, wholes = fitted.curation.added, list(set(fitted.curation.merged.values()))
+        parts, whole = (np.clip(x, 1e-3, 1 - 1e-3) for x in (self.means, added(self.means)))
+        ratio = of_wholes * whole * (1 - whole) / (added(dispersion * parts * (1 - parts)) + 1e-30)
+        squares = added(self.scatter**2)
+        squares[:, wholes] *= ratio[:, wholes]
+        return self._replace(scores=added(self.scores), scatter=np.sqrt(squares))
 
     def anonymised(self) -> "Sums":
         """Without small groups, and rounded: exact scores of a document could give its words away.
@@ -76,10 +90,10 @@ def informative(counts: sparse.csr_array, groups: np.ndarray) -> np.ndarray:
 
 
 def sum_by_group(
-    corpus: Corpus, chunks: Iterable[tuple[slice | np.ndarray, np.ndarray]], shape: tuple[int, int]
+    fitted: Fitted, corpus: Corpus, chunks: Iterable[tuple[slice | np.ndarray, np.ndarray]]
 ) -> Sums:
-    """One pass over the ``chunks`` of the documents' scores. ``shape`` is nodes by topics."""
-    groups = corpus.nodes[:, :-1]
+    """By node, in one pass over the ``chunks`` of the documents' scores."""
+    groups, shape = corpus.nodes[:, :-1], (fitted.graph.n_nodes, fitted.n_topics)
     counted, (first, second) = informative(corpus.counts, groups), np.zeros((2, *shape))
     for rows, u in chunks:
         present, local = np.unique(groups[rows], return_inverse=True)
@@ -89,5 +103,7 @@ def sum_by_group(
     documents, scored = (
         np.bincount(x, minlength=shape[0]) for x in (groups.ravel(), groups[counted])
     )
+    pooling = fitted.members()
+    documents, scored, first, second = (pooling @ x for x in (documents, scored, first, second))
     squares = np.maximum(second - first**2 / np.maximum(scored, 1)[:, None], 0)
     return Sums(documents, scored, first, squares**0.5)

@@ -5,5 +5,6 @@ from .cycle import Cycle
 from .levels import Category, Network
 from .lines import Ordinal, Timeline
 from .place import Place
+from .tags import Tags
 
-__all__ = ["Category", "Context", "Cycle", "Network", "Ordinal", "Place", "Timeline"]
+__all__ = ["Category", "Context", "Cycle", "Network", "Ordinal", "Place", "Tags", "Timeline"]

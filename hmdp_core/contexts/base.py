@@ -31,6 +31,7 @@ class Context(BaseEstimator, ABC):
 
     name: str | None
     own_words: bool = False  # whether its clusters have words of their own, beside the topics
+    sees_words = False  # whether a row's cluster was found from the words of its document
     _rows_each = 1.0  # the rows that each one given to ``fit`` stands for, if they are a sample
 
     @property
@@ -119,6 +120,41 @@ class Context(BaseEstimator, ABC):
                [0, 0, 1, 1]])
         """
         return sparse.csr_array(sparse.block_diag([[[True]], self._links()], dtype=bool))
+
+    def members(self) -> sparse.csr_array:
+        """Which groups' documents count for each cluster. Only ``Tags`` has more than its own.
+
+        Returns
+        -------
+        csr_array
+            Nodes by nodes, of truth values. The row of a group that is no cluster is empty.
+
+        Examples
+        --------
+        >>> from hmdp_core import Tags
+        >>> Tags("by").fit(pd.DataFrame({"by": ["Ann; Bo"]})).members().toarray()[1:].astype(int)
+        array([[0, 1, 0, 1],
+               [0, 0, 1, 1],
+               [0, 0, 0, 0]])
+        """
+        return sparse.eye_array(len(self.labels()), dtype=bool, format="csr")
+
+    def covering(self, metadata: pd.DataFrame) -> Self:
+        """The context with a group for each row that its clusters can describe.
+
+        Returns
+        -------
+        Context
+            This one, or a copy with further nodes at the end: for ``Tags``, the new sets of tags.
+
+        Examples
+        --------
+        >>> from hmdp_core import Tags
+        >>> authors = Tags("by").fit(pd.DataFrame({"by": ["Ann", "Bo"]}))
+        >>> authors.covering(pd.DataFrame({"by": ["Bo; Ann"]})).labels()
+        ['(missing)', 'Ann', 'Bo', 'Ann; Bo']
+        """
+        return self
 
     def _extend(self, metadata: pd.DataFrame) -> np.ndarray:
         """Add the clusters that further rows call for. Returns each old node's new number."""

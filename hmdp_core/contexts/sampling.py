@@ -13,6 +13,7 @@ from .cycle import Cycle
 from .levels import Category
 from .lines import _Line
 from .place import Place, coordinates
+from .tags import Tags
 
 _FEW_VALUES = 1_000  # a line with no more than these may give each a cluster, however rare
 
@@ -37,7 +38,9 @@ def landmarks(context: Any, metadata: pd.DataFrame) -> pd.DataFrame:
     [0, 2]
     """
     rows = np.empty(0, int)
-    if isinstance(context, Category):
+    if isinstance(context, Tags):
+        rows = np.unique(context.cells(metadata)[0], return_index=True)[1]
+    elif isinstance(context, Category):
         rows = np.unique(as_levels(column_of(metadata, context.column))[0], return_index=True)[1]
     elif isinstance(context, _Line):
         values = clone(context)._values(column_of(metadata, context.column), fitting=True)

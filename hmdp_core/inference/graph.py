@@ -49,6 +49,15 @@ class ContextGraph:
             nodes[:, f] = np.where(group < 0, root, first + group)
         return nodes
 
+    def nodes_of(self, old: "ContextGraph") -> np.ndarray:
+        """Where the nodes of ``old`` are, if contexts and their nodes were only added at the end."""
+        nodes = (
+            np.arange(old.n_nodes)
+            + (self.first_nodes[: len(old.roots)] - old.first_nodes)[old.node_context]
+        )
+        nodes[old.roots] = np.append(self.roots[: old.n_contexts], self.roots[-1])
+        return np.asarray(nodes)
+
     def place_of(
         self, old: "ContextGraph", moves: Sequence[np.ndarray]
     ) -> tuple[np.ndarray, np.ndarray]:

@@ -1,10 +1,12 @@
 """What every topic model does alike: read documents, use its topics and priors, and save itself."""
 
 import os
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from copy import copy
+from copy import copy, deepcopy
+from dataclasses import replace
 from functools import wraps
 from typing import Any, Self
 
@@ -18,6 +20,7 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from .. import evaluation
+from ..analysis.curation import Curation, changes_in, revised_by_file
 from ..analysis.fitted import Fitted
 from ..analysis.ldavis import prepared
 from ..checks import one_of, whole_number
@@ -51,11 +54,13 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
     min_df: int | None
     # A model without these arguments reads by the defaults.
     language: str | None = None
+    max_df: float | None = None
     stem: bool = False
     phrases: bool = False
     vectorizer: Vectorizer | None = None
     vocabulary_: np.ndarray
     n_duplicates_: int
+    _curation = Curation()
     _reader: Reader
     _word_totals: np.ndarray
     fitted_: Fitted
@@ -170,13 +175,15 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         check_is_fitted(self)
         table = self._matching(metadata, 1 if metadata is None else len(as_table(metadata)))
         check_shares_size(len(table), self.fitted_.n_topics)
-        return self.fitted_.alpha * self.fitted_.prior_means(self.fitted_.nodes(table))
+        fitted, nodes = self.fitted_.placed(table)
+        return fitted.curation.added(fitted.alpha * fitted.prior_means(nodes))
 
     def perplexity(self, documents: Documents, metadata: pd.DataFrame | None = None) -> float:
         """Perplexity by document completion: half of each document's words predict the rest.
 
         Lower is better. Use documents that the model was not fitted to. Words outside the
-        vocabulary are left out, so compare only models that share one.
+        vocabulary are left out, so compare only models that share one. An ``Embedding`` is
+        left out too, since its vectors have seen the hidden words.
 
         Returns
         -------
@@ -190,7 +197,15 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         4.0
         """
         counts, table = self._read(documents, metadata)
-        return self.fitted_.perplexity(Corpus(counts, self.fitted_.nodes(table)), self.n_jobs)
+        blind = [f for f, one in enumerate(self.fitted_.contexts.values()) if not one.sees_words]
+        if seeing := [name for name, one in self.fitted_.contexts.items() if one.sees_words]:
+            warnings.warn(
+                f"the vectors of {seeing[0]!r} have seen the words that are to be predicted, so "
+                "this perplexity is without them; judge such a context by people's labels",
+                stacklevel=2,
+            )
+        fitted, nodes = self.fitted_.placed(table, blind)
+        return fitted.perplexity(Corpus(counts, nodes), self.n_jobs)
 
     def score(
         self, documents: Documents, y: Any = None, *, metadata: pd.DataFrame | None = None
@@ -226,7 +241,78 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         ['topic0', 'topic1']
         """
         check_is_fitted(self)
-        return np.array([f"topic{k}" for k in range(len(self.topic_word_))], dtype=object)
+        names = self._curation.names
+        return np.array([names.get(k, f"topic{k}") for k in range(len(self.topic_word_))], object)
+
+    @property
+    def topic_names_(self) -> pd.Series:
+        """The names that ``curate`` or ``seeds`` gave to the topics.
+
+        Returns
+        -------
+        Series
+            By topic; "" if it has none. Topics that are hidden or merged into another are left out.
+
+        Examples
+        --------
+        >>> from hmdp_core import LDA
+        >>> LDA(2).fit(["goal match", "vote law"] * 50).curate({1: "Two"}).topic_names_.tolist()
+        ['', 'Two']
+        """
+        topics = pd.Index(self._curation.listed(len(self.topic_word_)), name="topic")
+        return pd.Series([self._curation.names.get(k, "") for k in topics], topics, name="name")
+
+    def curate(
+        self,
+        names: Mapping[int | str, str] | None = None,
+        merge: Iterable[Iterable[int | str]] = (),
+        hide: Iterable[int | str] = (),
+        *,
+        file: str | os.PathLike[str] | None = None,
+    ) -> Self:
+        """A new model in which topics have names, are merged or are hidden. Nothing is refitted.
+
+        Topics keep their numbers, and a topic that has a name may be given by that. Tables by
+        topic gain a column ``name``, or have the name in place of the number.
+
+        Parameters
+        ----------
+        names
+            Maps topics to their names.
+        merge
+            Lists of topics that become one, under the number of the first. Its share is the sum of
+            theirs, and the others are left empty.
+        hide
+            Topics to leave out of tables, plots and reports. No other share changes, and arrays
+            such as that of ``transform`` keep their columns.
+        file
+            A JSON file with any of the keys ``"names"``, ``"merge"`` and ``"hide"``. It is applied
+            before the other arguments.
+
+        Returns
+        -------
+        model
+            It saves what was done to it. This one stays as it was.
+
+        Examples
+        --------
+        >>> from hmdp_core import LDA
+        >>> model = LDA(3, random_state=0).fit(["goal match", "vote law", "flu shots"] * 50)
+        >>> goal, law, flu = model.transform(["goal", "law", "flu"]).argmax(axis=1)
+        >>> news = model.curate(names={law: "News"}, merge=[[law, flu]], hide=[goal])
+        >>> sorted(news.top_words(4).loc["News"]), len(news.top_words())
+        (['flu', 'law', 'shots', 'vote'], 1)
+        """
+        check_is_fitted(self)
+        if not hasattr(self, "fitted_"):
+            raise TypeError(f"cannot curate {type(self).__name__}, only an HMDP, MGTM, HDP or LDA")
+        curation, shares = self._curation, self.fitted_.topic_shares
+        if file is not None:
+            curation = revised_by_file(curation, file, shares)
+        curation = curation.revised({} if names is None else names, merge, hide, shares)
+        new = deepcopy(self)
+        new._adopt_curation(curation)
+        return new
 
     def top_words(self, n_words: int = 10, *, by: str = "probability") -> pd.DataFrame:
         """A row for each topic, with its best words from left to right; "" if it is empty.
@@ -237,7 +323,8 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         Returns
         -------
         DataFrame
-            Topics by ranks, which count from 1. An unnamed matrix has column numbers for words.
+            Topics, under their names if they have any, by ranks, which count from 1. An unnamed
+            matrix has column numbers for words.
 
         Examples
         --------
@@ -250,7 +337,8 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         if (empty := self.topic_shares_ == 0).any():
             words = words.astype(object)  # an unnamed matrix has numbers for words
             words[empty] = ""
-        return pd.DataFrame(words, columns=range(1, words.shape[1] + 1)).rename_axis("topic")
+        table = pd.DataFrame(words, columns=range(1, words.shape[1] + 1)).rename_axis("topic")
+        return self._curation.wide_table(table, "index")
 
     def top_columns(self, n_words: int = 10, *, by: str = "probability") -> np.ndarray:
         """The places of the ``top_words`` in ``vocabulary_``.
@@ -383,6 +471,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
             "params": saving.plain_params(self.get_params(deep=False)),
             "vocabulary": self.vocabulary_.tolist(),
             "text": text,
+            "curation": self._curation.plain(),
             "reading": getattr(self, "reading_", None),  # of the table, if ``hmdp fit`` read one
             "n_iter": self.n_iter_,
             "converged": self.converged_,
@@ -391,9 +480,9 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
 
     def _plain_fit(self) -> dict[str, Any]:
         state = {
-            "topic_word": self.topic_word_,
-            "topic_shares": self.topic_shares_,
-            "global_prior": self.global_prior_,
+            "topic_word": self.fitted_.topic_word,
+            "topic_shares": self.fitted_.topic_shares,
+            "global_prior": self.fitted_.pi0,
             "concentrations": self.concentrations_.to_dict(),
             "history": list(self.history_.items()),
             "draws": self.draws_.to_dict("split"),
@@ -440,6 +529,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         return Reader.of(
             language=self.language,
             stop_words=self.stop_words,
+            max_df=self.max_df,
             stem=self.stem,
             phrases=self.phrases,
             vectorizer=self.vectorizer,
@@ -472,7 +562,8 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
 
     def _shares(self, counts: sparse.csr_array, metadata: pd.DataFrame) -> np.ndarray:
         check_shares_size(counts.shape[0], self.fitted_.n_topics)
-        return self.fitted_.shares(Corpus(counts, self.fitted_.nodes(metadata)), self.n_jobs)
+        fitted, nodes = self.fitted_.placed(metadata)
+        return fitted.curation.added(fitted.shares(Corpus(counts, nodes), self.n_jobs))
 
     def _matching(self, metadata: pd.DataFrame | None, n_documents: int) -> pd.DataFrame:
         """The metadata, checked to have a row for each document."""
@@ -526,10 +617,15 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         self, fitted: Fitted, concentrations: dict[str, float], history: dict[int, float]
     ) -> None:
         self.fitted_ = fitted
-        self.topic_word_, self.topic_shares_ = fitted.topic_word, fitted.topic_shares
-        self.global_prior_, self.n_active_topics_ = fitted.pi0, self._n_active(fitted.topic_shares)
+        self._adopt_curation(Curation())
         self.concentrations_ = pd.Series(concentrations, dtype=float)
         self.history_ = pd.Series(history, name="perplexity", dtype=float).rename_axis("sweeps")
+
+    def _adopt_curation(self, curation: Curation) -> None:
+        self._curation, self.fitted_ = curation, replace(self.fitted_, curation=curation)
+        shown = self.fitted_.curated
+        self.topic_word_, self.topic_shares_ = shown.topic_word, shown.topic_shares
+        self.global_prior_, self.n_active_topics_ = shown.pi0, self._n_active(shown.topic_shares)
 
     def _n_active(self, shares: np.ndarray) -> int:
         return int(np.count_nonzero(shares))
@@ -559,6 +655,7 @@ def model_from(kind: type[TopicModel], tree: dict[str, Any]) -> TopicModel:
     model.vocabulary_, model.n_duplicates_ = words, int(text.pop("n_duplicates"))
     model._word_totals, fixed_words = text.pop("word_totals"), text.pop("fixed_words")
     model._restore_fit(tree, contexts)
+    model._adopt_curation(Curation().revised(*changes_in(tree["curation"]), model.topic_shares_))
     check_array("word_totals", model._word_totals, np.zeros(len(words)))
     model._reader, model.vectorizer = saving.reader_from(text, words, fixed_words)
     model.n_iter_, model.converged_ = tree["n_iter"], tree["converged"]

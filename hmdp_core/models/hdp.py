@@ -33,7 +33,7 @@ class HDP(TopicModel):
         topic weights. ``None`` learns one.
     max_iter
         The sweeps. Fewer than 100 leave too little time to merge the topics of the start.
-    language, stop_words, min_df, stem, phrases, vectorizer
+    language, stop_words, min_df, max_df, stem, phrases, vectorizer
         How documents become words; see :class:`HMDP`.
     tol, random_state, n_jobs, verbose
         As for :class:`LDA`.
@@ -66,6 +66,7 @@ class HDP(TopicModel):
         language: str | None = None,
         stop_words: str | Collection[str] | None = "auto",
         min_df: int | None = None,
+        max_df: float | None = None,
         stem: bool = False,
         phrases: bool = False,
         vectorizer: Vectorizer | None = None,
@@ -83,6 +84,7 @@ class HDP(TopicModel):
         self.language = language
         self.stop_words = stop_words
         self.min_df = min_df
+        self.max_df = max_df
         self.stem = stem
         self.phrases = phrases
         self.vectorizer = vectorizer

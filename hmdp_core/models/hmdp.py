@@ -15,11 +15,10 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from .. import __version__
-from ..analysis import clusters, draws, importance, prediction, prevalence, search
-from ..analysis.columns import contexts_in
 from ..analysis.fitted import Fitted
+from ..analysis.nesting import wholes_of
 from ..analysis.scores import Calibration
-from ..analysis.summary import Summary, for_documents, scored_sample, summarise, sums_of
+from ..analysis.summary import summarise, sums_of
 from ..analysis.sums import Sums, joined_sums
 from ..checks import non_negative, one_of, true_or_false, whole_number
 from ..contexts import Context
@@ -40,14 +39,14 @@ from ..stream.writing import new_folder, write_topics
 from ..text import Counted, Documents, Vectorizer, vectorizers
 from ..text.counts import originals
 from . import saving
+from .analysed import AnalysedModel
 from .base import metadata_among
-from .contextual import ContextModel
 
 TRIAL_SWEEPS = 48  # of the variational fit by which ``select_contexts`` judges
 NOISE_WEIGHT = 0.05  # what a context that says nothing may get
 
 
-class HMDP(ContextModel):
+class HMDP(AnalysedModel):
     """Topics whose prevalence depends on any mix of time, cycles, place and categories.
 
     A fit makes a short variational start, and then averages draws from the posterior.
@@ -89,6 +88,9 @@ class HMDP(ContextModel):
     stop_words, min_df
         Which words to leave out; see :func:`hmdp_core.text.learn_words`. ``"auto"`` is the list
         of the language.
+    max_df
+        Leave out the words that are in more than this share of the documents, such as 0.5. A
+        whole number counts documents.
     stem
         Whether to count words with one Snowball stem as one, under their commonest form.
     phrases
@@ -146,8 +148,6 @@ class HMDP(ContextModel):
     True
     """
 
-    summary_: Summary | None
-
     def __init__(
         self,
         n_topics: int = 50,
@@ -164,6 +164,7 @@ class HMDP(ContextModel):
         language: str | None = None,
         stop_words: str | Collection[str] | None = "auto",
         min_df: int | None = None,
+        max_df: float | None = None,
         stem: bool = False,
         phrases: bool = False,
         vectorizer: Vectorizer | None = None,
@@ -184,6 +185,7 @@ class HMDP(ContextModel):
         self.language = language
         self.stop_words = stop_words
         self.min_df = min_df
+        self.max_df = max_df
         self.stem = stem
         self.phrases = phrases
         self.vectorizer = vectorizer
@@ -241,7 +243,9 @@ class HMDP(ContextModel):
         fit, corpus = self._planned(contexts, counted.counts, table, self._seed)
         state = self._state.grown(len(counted.words), fit.graph, moves)
         state.priors.zeta_prior = fit.priors.zeta_prior
+        curation = self.fitted_.curation
         self._adopt_fit(fit.mini_batch(state, self._training(corpus)), contexts, self._seed)
+        self._adopt_curation(curation)
         self._adopt_text(counted, resuming=True)
         return self
 
@@ -413,6 +417,7 @@ class HMDP(ContextModel):
         graph = new._graph(new.contexts_, len(new.vocabulary_))
         nodes = np.append(kept, True)[self.fitted_.graph.node_context]
         new._adopt_fit(new._state.with_contexts(kept, graph), new.contexts_, self._seed)
+        new._adopt_curation(self.fitted_.curation)
         new.summary_ = (
             self.summary_.with_contexts(kept, nodes) if self.summary_ and kept.any() else None
         )
@@ -438,371 +443,6 @@ class HMDP(ContextModel):
         return self._with_contexts(np.ones(len(self.contexts_), bool))._refitted(
             [context], documents, metadata
         )
-
-    def importance(
-        self,
-        documents: Documents | None = None,
-        metadata: pd.DataFrame | None = None,
-        *,
-        level: float = 0.95,
-    ) -> pd.DataFrame:
-        """The share of the variation in topic shares that each context explains, out of sample.
-
-        Parameters
-        ----------
-        documents, metadata
-            The documents to describe. By default, those that ``fit`` was given.
-        level
-            The confidence level of each interval.
-
-        Returns
-        -------
-        DataFrame
-            By context: what it explains ``alone``; its ``unique`` part, beyond all the others; and
-            its Shapley ``share``. The shares add up to what all explain together. Each has bounds,
-            such as ``share_lower`` and ``share_upper``. No value is below 0.
-
-        Examples
-        --------
-        >>> from hmdp_core import HMDP, Category
-        >>> posts = pd.DataFrame({"desk": ["A", "B"] * 99, "day": [1, 2, 3] * 66})
-        >>> model = HMDP(2, [Category("desk"), Category("day")], random_state=0)
-        >>> model = model.fit(["goal match", "vote law"] * 99, posts)
-        >>> model.importance()["share"].round(1).tolist()
-        [1.0, 0.0]
-        """
-        check_is_fitted(self)
-        prevalence.check_level(level)
-        explained = self.summary_.explained if self.summary_ else None
-        if not self.contexts_:
-            raise ValueError("the model has no context")
-        if explained is None or documents is not None or metadata is not None:
-            reason = "the model has no record of importance"
-            fitted, corpus = self._described(documents, metadata, list(self.contexts_), reason)
-            rows, _, scored = scored_sample(fitted, corpus, self.n_jobs)
-            explained = importance.explain(fitted.graph, corpus.nodes[rows], scored)
-        return importance.importance(explained, list(self.contexts_), level)
-
-    def prevalence(
-        self,
-        name: str,
-        documents: Documents | None = None,
-        metadata: pd.DataFrame | None = None,
-        *,
-        level: float = 0.95,
-        topic_error: bool = True,
-    ) -> pd.DataFrame:
-        """The mean topic shares of the documents in each cluster of a context, with intervals.
-
-        A share is the cluster's mean of ``transform``, with the shrinkage towards the prior undone.
-        An interval is for the population that the documents were drawn from, independently.
-        Reposts within a cluster count once.
-
-        Parameters
-        ----------
-        name
-            The context.
-        documents, metadata
-            The documents to describe. By default, those that ``fit`` was given.
-        level
-            The confidence level of each interval.
-        topic_error
-            Whether the intervals allow for error in the fitted topics. ``False`` takes the topics
-            as given, and leaves only the error from sampling the documents.
-
-        Returns
-        -------
-        DataFrame
-            ``cluster``, ``topic``, ``share``, ``lower``, ``upper`` and the cluster's number of
-            ``documents``, in the order of the clusters. ``"(missing)"`` and ``"(unseen)"`` appear
-            if they have documents. Those without a known word are counted, but inform no share.
-            A cluster with nothing to go by has its ``cluster_topics``, and bounds of 0 and 1.
-            So has one with fewer than five documents, unless you pass the documents.
-
-        Examples
-        --------
-        >>> from hmdp_core import HMDP, Category
-        >>> texts = ["goal match"] * 60 + ["vote law"] * 140
-        >>> posts = pd.DataFrame({"desk": ["A"] * 50 + ["B"] * 150})
-        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(texts, posts)
-        >>> sport = model.transform(["goal"], posts[:1]).argmax()
-        >>> model.prevalence("desk").query("topic == @sport")["share"].round(2).tolist()
-        [1.0, 0.07]
-        """
-        check_is_fitted(self)
-        self.fitted_.number_of(name)
-        prevalence.check_level(level)
-        prevalence.check_prevalence_size(len(self.contexts_[name].labels()), self.fitted_.n_topics)
-        calibration, sums = self._sums(name, documents, metadata)
-        return prevalence.prevalence(
-            self.fitted_, _with_error(calibration, topic_error), sums, name, level
-        )
-
-    def difference(
-        self,
-        name: str,
-        a: Any,
-        b: Any,
-        documents: Documents | None = None,
-        metadata: pd.DataFrame | None = None,
-        *,
-        adjust: bool | str | Iterable[str] = False,
-        level: float = 0.95,
-        topic_error: bool = True,
-    ) -> pd.DataFrame:
-        """Each topic's mean share in group ``a`` less that in group ``b``, with an interval.
-
-        Parameters
-        ----------
-        name
-            The context.
-        a, b
-            A cluster's label, or a list of them. A value of the column, or for a place the tuple
-            ``(latitude, longitude)``, stands for the whole cluster that it falls in.
-        documents, metadata, level, topic_error
-            As for :meth:`prevalence`.
-        adjust
-            ``True`` compares documents that are alike in all other contexts, and a name or a list
-            of names in those. It needs the documents. Clusters that hold only one of the groups
-            then drop out; if all do, the difference is not identified, and a ValueError says so.
-
-        Returns
-        -------
-        DataFrame
-            ``topic``, ``difference``, ``lower`` and ``upper``.
-
-        Examples
-        --------
-        >>> from hmdp_core import HMDP, Category
-        >>> texts = ["goal match"] * 60 + ["vote law"] * 140
-        >>> posts = pd.DataFrame({"desk": ["A"] * 50 + ["B"] * 150})
-        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(texts, posts)
-        >>> sorted(model.difference("desk", "A", "B")["difference"].round(2))
-        [-0.93, 0.93]
-        """
-        check_is_fitted(self)
-        fitted = self.fitted_
-        fitted.number_of(name)
-        prevalence.check_level(level)
-        others = prevalence.adjusted_for(fitted, name, adjust)
-        groups = prevalence.groups_to_compare(fitted, name, a, b)
-        if others:
-            reason = "an adjusted difference needs the documents, which a model does not keep"
-            fitted, corpus = self._described(documents, metadata, [name, *others], reason)
-            calibration = self._calibration(corpus)
-            means = prevalence.adjusted_means(
-                fitted, calibration, corpus, name, groups, others, self.n_jobs
-            )
-        else:
-            calibration, sums = self._sums(name, documents, metadata)
-            means = prevalence.pooled_means(sums, groups, stored=documents is None)
-        return prevalence.difference(fitted, _with_error(calibration, topic_error), means, level)
-
-    def draws(
-        self, documents: Documents, metadata: pd.DataFrame | None = None, *, n: int = 25
-    ) -> np.ndarray:
-        """Posterior draws of each document's topic shares. Their mean is about ``transform``.
-
-        A draw includes the error in the topics' sizes that the intervals allow for.
-
-        Returns
-        -------
-        array
-            ``n`` by documents by topics. A model gives the same draws every time.
-
-        Examples
-        --------
-        >>> from hmdp_core import HMDP
-        >>> model = HMDP(2, random_state=0).fit(["goal match", "vote law"] * 50)
-        >>> model.draws(["A goal", "The law", "A vote"], n=10).shape
-        (10, 3, 2)
-        """
-        counts, table = self._read(documents, metadata)
-        corpus = Corpus(counts, self.fitted_.nodes(table))
-        return draws.draws(
-            self.fitted_,
-            self._calibration(corpus).size_variance,
-            corpus,
-            n,
-            self._seed,
-            self.n_jobs,
-        )
-
-    def own_words(self, name: str, n_words: int = 10) -> pd.DataFrame:
-        """The words that each cluster uses beside the topics, in a context with ``own_words=True``.
-
-        Returns
-        -------
-        DataFrame
-            By cluster: the ``share`` of its words that are its own, and the commonest by rank.
-
-        Examples
-        --------
-        >>> from hmdp_core import HMDP, Category
-        >>> posts = pd.DataFrame({"site": ["A", "A", "B", "B"] * 50})
-        >>> texts = ["goal match video", "vote law video", "goal match", "vote law"] * 50
-        >>> model = HMDP(2, [Category("site", own_words=True)], random_state=0).fit(texts, posts)
-        >>> model.own_words("site", 1).loc["A", 1]
-        'video'
-        """
-        check_is_fitted(self)
-        return clusters.own_words(self.fitted_, self.vocabulary_, name, n_words)
-
-    def predict_words(
-        self,
-        metadata: pd.DataFrame,
-        n_words: int | None = None,
-        *,
-        by: str = "probability",
-        population: pd.DataFrame | None = None,
-    ) -> pd.DataFrame:
-        """Each row's distribution over the vocabulary, from its context alone.
-
-        Parameters
-        ----------
-        metadata
-            A context whose column is absent is averaged over. An empty cell is not absent: it
-            falls into the cluster ``"(missing)"``.
-        n_words
-            Give only each row's first words, from left to right, as ``top_words`` does.
-        by
-            What puts a word first: its ``"probability"`` p, or its ``"distinctiveness"``
-            p log(p / p₀), where p₀ is the prediction without any context.
-        population
-            The metadata of typical documents, such as those of training. It tells which clusters
-            go together, so that an outlet is averaged over the periods in which it wrote. By
-            default the contexts count as independent, with the clusters' sizes in training.
-
-        Returns
-        -------
-        DataFrame
-            Rows by words, each summing to 1; or rows by ranks, holding words.
-
-        Examples
-        --------
-        >>> from hmdp_core import HMDP, Category
-        >>> posts = pd.DataFrame({"text": ["goal goal cup", "law"] * 50, "desk": ["A", "B"] * 50})
-        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
-        >>> model.predict_words(pd.DataFrame({"desk": ["A", "B"]})).idxmax(axis=1).tolist()
-        ['goal', 'law']
-        >>> model.predict_words(pd.DataFrame({"desk": ["A"]}), 2).to_numpy().tolist()
-        [['goal', 'cup']]
-        """
-        check_is_fitted(self)
-        return prediction.predict_words(
-            self.fitted_, self.vocabulary_, metadata, n_words, by, population
-        )
-
-    def predict_context(
-        self,
-        documents: Documents,
-        name: str,
-        metadata: pd.DataFrame | None = None,
-        *,
-        population: pd.DataFrame | None = None,
-    ) -> pd.DataFrame:
-        """The probability that each document is from each cluster of a context.
-
-        The prior is the clusters' sizes. The likelihood integrates over the document's own topic
-        shares, so more words about the same topics add less and less.
-
-        Parameters
-        ----------
-        documents
-            One without a known word gets the prior.
-        name
-            The context.
-        metadata
-            What is known of the other contexts; the rest are averaged over. The columns of
-            ``name`` are not read, not even for another context.
-        population
-            The metadata of typical documents, such as those of training. It gives the clusters'
-            sizes, and tells which go together. By default the contexts count as independent,
-            which wastes evidence where they are not.
-
-        Returns
-        -------
-        DataFrame
-            Documents by the clusters' labels; rows sum to 1. A Series lends its index.
-
-        Examples
-        --------
-        >>> from hmdp_core import HMDP, Category
-        >>> posts = pd.DataFrame({"text": ["goal match", "vote law"] * 50, "desk": ["A", "B"] * 50})
-        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
-        >>> model.predict_context(["A late goal", "The new law"], "desk").idxmax(axis=1).tolist()
-        ['A', 'B']
-        """
-        counts = self._counts_of(documents, metadata)
-        table = prediction.predict_context(
-            self.fitted_, counts, name, metadata, population, self.n_jobs
-        )
-        return table.set_axis(documents.index) if isinstance(documents, pd.Series) else table
-
-    def search(
-        self,
-        query: str | Iterable[str] | sparse.sparray | sparse.spmatrix,
-        documents: Documents | None = None,
-        metadata: pd.DataFrame | None = None,
-        *,
-        n_results: int | None = 10,
-        topic_weight: float = 0.5,
-        population: pd.DataFrame | None = None,
-    ) -> pd.DataFrame:
-        """Rank documents for a query; or without documents, the clusters of every context.
-
-        Parameters
-        ----------
-        query
-            A text, a list of tokens, or one row of counts. Words outside the vocabulary are left
-            out, and ``attrs["words"]`` of the result lists the others. If none is left, a
-            ValueError says so.
-        documents, metadata
-            What to search. A context whose column is absent is averaged over.
-        n_results
-            The most documents, or clusters of each context. ``None`` gives all.
-        topic_weight
-            From 0, where only a document's own words match, to 1, where only its topics do.
-        population
-            As for :meth:`predict_context`.
-
-        Returns
-        -------
-        DataFrame
-            Best first. ``score`` is the logarithm of how much likelier the query is there than in
-            the corpus. Documents have their ``position``, ``score`` and, unless they are counts,
-            ``text``. Clusters have ``context``, ``cluster``, ``score``, the ``probability`` that
-            the query is from there, and their number of ``documents``.
-
-        Examples
-        --------
-        >>> from hmdp_core import HMDP, Category
-        >>> posts = pd.DataFrame({"text": ["goal match", "vote law"] * 50, "desk": ["A", "B"] * 50})
-        >>> model = HMDP(2, [Category("desk")], random_state=0).fit(posts["text"], posts)
-        >>> model.search("law")["cluster"].tolist()
-        ['B', 'A']
-        >>> model.search("goal", ["The vote", "A dull match", "What a goal"])["text"].tolist()
-        ['What a goal', 'A dull match', 'The vote']
-        """
-        check_is_fitted(self)
-        if n_results is not None:
-            whole_number("n_results", n_results, 1)
-        if non_negative("topic_weight", topic_weight) > 1:
-            raise ValueError(f"topic_weight must be at most 1, not {topic_weight!r}")
-        asked = search.read_query(query, self.count_words, self.vocabulary_)
-        among = prediction.population_of(self.fitted_, population)
-        if documents is not None:
-            counts = self._counts_of(documents := search.listed(documents), metadata)
-            scores = search.document_scores(
-                self.fitted_, asked, counts, metadata, among, topic_weight, self.n_jobs
-            )
-            result = search.best_documents(scores, documents, n_results)
-        elif metadata is not None:
-            raise ValueError("metadata describes the documents to search, and needs them")
-        else:
-            result = search.best_clusters(self.fitted_, asked, among, n_results, self.n_jobs)
-        result.attrs["words"] = self.vocabulary_[asked.indices].tolist()
-        return result
 
     def _fit(self, counted: Counted, metadata: pd.DataFrame) -> None:
         seed = self._new_seed()
@@ -835,7 +475,8 @@ class HMDP(ContextModel):
         with_reposts = corpus.rows(np.diff(counts.indptr) > 0)
         state.statistics.group_sizes = with_reposts.group_sizes(fit.graph)
         self._adopt_fit(state, contexts, seed)
-        self.summary_ = summarise(self.fitted_, corpus, self.n_jobs) if contexts else None
+        if contexts:
+            self.summary_ = summarise(self.fitted_, corpus, wholes_of(metadata), self.n_jobs)
 
     def _fit_stream(
         self, stream: Stream, text: str, checkpoint: Checkpoint, client: Any, sample_tokens: int
@@ -861,7 +502,7 @@ class HMDP(ContextModel):
                 state = streams.fit_in_passes(fit, read, self._training(sample), checkpoint)
                 new._adopt_fit(state, read.contexts, seed)
                 if read.contexts:
-                    summary = summarise(new.fitted_, sample, self.n_jobs)
+                    summary = summarise(new.fitted_, sample, None, self.n_jobs)
                     known = (new.fitted_, summary.calibration, self.n_jobs if pieces.local else 1)
                     sums = read.pieces.total(_sums_of_piece, joined_sums, *known)
                     new.summary_ = summary._replace(sums=sums.anonymised())
@@ -968,45 +609,10 @@ class HMDP(ContextModel):
                 f"{sizes.sum():,.0f}; pass the training documents"
             )
         contexts = self.contexts_ | fit_contexts(added, table, self._layout_seed(self._seed))
-        self._fit_corpus(contexts, counts, table, self._seed, self.topic_word_.T * sizes)
+        earlier = self.fitted_
+        self._fit_corpus(contexts, counts, table, self._seed, earlier.topic_word.T * sizes)
+        self._adopt_curation(earlier.curation)
         return self
-
-    def _described(
-        self,
-        documents: Documents | None,
-        metadata: pd.DataFrame | None,
-        needed: list[str],
-        why: str,
-    ) -> tuple[Fitted, Corpus]:
-        """Documents, and how to score them. Contexts that are not ``needed`` may lack columns."""
-        if documents is None:
-            raise ValueError(f"{why}; pass documents and metadata")
-        (counts, table), fitted = self._read(documents, metadata), self.fitted_
-        numbers = [fitted.number_of(name) for name in needed]
-        corpus = Corpus(counts, fitted.nodes(table, [*contexts_in(fitted, table), *numbers]))
-        return for_documents(fitted, corpus, numbers, self.n_jobs), corpus
-
-    def _calibration(self, corpus: Corpus) -> Calibration:
-        if self.summary_:
-            return self.summary_.calibration
-        return scored_sample(self.fitted_, corpus, self.n_jobs).calibration
-
-    def _sums(
-        self, name: str, documents: Documents | None, metadata: pd.DataFrame | None
-    ) -> tuple[Calibration, Sums]:
-        if documents is None and metadata is None and self.summary_:
-            return self.summary_.calibration, self.summary_.sums
-        lacking = "the model has no summary of its documents, as after partial_fit"
-        why = lacking if metadata is None else "metadata alone has no words"
-        fitted, corpus = self._described(documents, metadata, [name], why)
-        calibration = self._calibration(corpus)
-        return calibration, sums_of(fitted, calibration, corpus, self.n_jobs)
-
-    def _counts_of(self, documents: Documents, metadata: pd.DataFrame | None) -> sparse.csr_array:
-        """As ``_read``, but the metadata may be left out."""
-        return (
-            self.count_words(documents) if metadata is None else self._read(documents, metadata)[0]
-        )
 
     def _check_params(self) -> None:
         super()._check_params()
@@ -1048,10 +654,6 @@ class HMDP(ContextModel):
             one_of("a key of context_prior", name, belief)
             belief[name] = non_negative(f"context_prior[{name!r}]", count)
         return belief
-
-
-def _with_error(calibration: Calibration, topic_error: bool) -> Calibration:
-    return calibration._replace(size_variance=calibration.size_variance * bool(topic_error))
 
 
 def _sums_of_piece(

@@ -38,7 +38,7 @@ class LDA(TopicModel):
         The prior on a topic's words. ``None`` learns it.
     max_iter
         The most sweeps over the documents. A sampler makes them all.
-    language, stop_words, min_df, stem, phrases, vectorizer
+    language, stop_words, min_df, max_df, stem, phrases, vectorizer
         How documents become words; see :class:`HMDP`.
     tol, random_state, n_jobs, verbose
         As for :class:`HMDP`. A sampler does not use ``tol``.
@@ -78,6 +78,7 @@ class LDA(TopicModel):
         language: str | None = None,
         stop_words: str | Collection[str] | None = "auto",
         min_df: int | None = None,
+        max_df: float | None = None,
         stem: bool = False,
         phrases: bool = False,
         vectorizer: Vectorizer | None = None,
@@ -94,6 +95,7 @@ class LDA(TopicModel):
         self.language = language
         self.stop_words = stop_words
         self.min_df = min_df
+        self.max_df = max_df
         self.stem = stem
         self.phrases = phrases
         self.vectorizer = vectorizer

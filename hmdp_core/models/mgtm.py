@@ -39,7 +39,7 @@ class MGTM(ContextModel):
     alpha, alpha0, beta, gamma, delta
         The concentrations of a document's topic shares, of a cluster's, of a topic's words, of the
         global topic weights, and of a group's weights for its parents. ``None`` learns one.
-    language, stop_words, min_df, stem, phrases, vectorizer
+    language, stop_words, min_df, max_df, stem, phrases, vectorizer
         How documents become words; see :class:`HMDP`.
     max_iter, random_state, n_jobs, verbose
         As for :class:`HDP`.
@@ -79,6 +79,7 @@ class MGTM(ContextModel):
         language: str | None = None,
         stop_words: str | Collection[str] | None = "auto",
         min_df: int | None = None,
+        max_df: float | None = None,
         stem: bool = False,
         phrases: bool = False,
         vectorizer: Vectorizer | None = None,
@@ -98,6 +99,7 @@ class MGTM(ContextModel):
         self.language = language
         self.stop_words = stop_words
         self.min_df = min_df
+        self.max_df = max_df
         self.stem = stem
         self.phrases = phrases
         self.vectorizer = vectorizer

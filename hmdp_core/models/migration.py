@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.scores import size_variance
+from ..analysis.scores import topic_errors
 from ..inference.constants import SMALLEST_SHARE
 from ..inference.graph import ContextGraph
 from ..inference.plain import plain_state
@@ -17,6 +17,7 @@ def migrate(tree: dict[str, Any]) -> None:
     if tree["version"] != 4:
         return
     del tree["text"]["first_rules"]
+    tree["curation"] = {}
     for context in tree.get("contexts", ()):
         if chosen := context["fitted"].pop("chosen_count_", None):
             context["params"]["n_clusters"] = chosen
@@ -34,7 +35,12 @@ def migrate(tree: dict[str, Any]) -> None:
         del sums["brevity"]
         words = np.maximum(counts.words[:, : state.n_topics], 0, dtype=float)
         calibration = _calibration(words, counts.group_sizes[-1], priors.alpha)
-        tree["summary"] = {"calibration": calibration, "sums": sums, "explained": None}
+        tree["summary"] = {
+            "calibration": calibration,
+            "sums": sums,
+            "explained": None,
+            "dispersion": None,
+        }
 
 
 def _statistics(old: dict[str, Any], graph: ContextGraph) -> Statistics:
@@ -78,9 +84,12 @@ def _weights(state: State) -> np.ndarray:
 def _calibration(words: np.ndarray, n_documents: float, alpha: float) -> dict[str, np.ndarray]:
     """From n_kt alone, as the file has no document: a token's topic is judged by its word."""
     response, n_topics = 1 / (1 + alpha * n_documents / words.sum()), words.shape[1]
-    tokens = words.sum(axis=1)
+    tokens, shares = words.sum(axis=1), words.sum(axis=0) / words.sum()
+    q, dirichlet = (
+        words / np.maximum(tokens, 1e-9)[:, None],
+        np.diag(shares) - np.outer(shares, shares),
+    )
     return {
         "correction": np.eye(n_topics),
         "dispersion": np.full(n_topics, 1 / response / (alpha + 1)),
-        "size_variance": size_variance(words / np.maximum(tokens, 1e-9)[:, None], tokens),
-    }
+    } | topic_errors(q, tokens, dirichlet)

@@ -111,7 +111,8 @@ def with_vectorizer(reader: Reader, given: Vectorizer, vocabulary: np.ndarray) -
 
 def plain_summary(summary: Summary | None) -> dict[str, Any] | None:
     """Its parts by name."""
-    return summary and {name: part and part._asdict() for name, part in summary._asdict().items()}
+    parts = summary._asdict().items() if summary else ()
+    return {name: x._asdict() if hasattr(x, "_asdict") else x for name, x in parts} or None
 
 
 def summary_from(plain: dict[str, Any] | None, graph: ContextGraph, size: int) -> Summary | None:
@@ -120,10 +121,21 @@ def summary_from(plain: dict[str, Any] | None, graph: ContextGraph, size: int) -
         return None
     calibration, sums = Calibration(**plain["calibration"]), Sums(**plain["sums"])
     explained = plain["explained"] and Explained(**plain["explained"])
-    shapes = [(size, size), size, size, *[graph.n_nodes] * 2, *[(graph.n_nodes, size)] * 2]
+    square, dispersion = (size, size), plain["dispersion"]
+    shapes = [
+        square,
+        size,
+        size,
+        square,
+        square,
+        *[graph.n_nodes] * 2,
+        *[(graph.n_nodes, size)] * 2,
+    ]
     if explained:
         n_subsets, n_batches = explained.gains.shape
         shapes += [(n_subsets, graph.n_contexts), (n_subsets, n_batches), n_batches]
     for array, shape in zip([*calibration, *sums, *(explained or ())], shapes, strict=True):
         check_array("the summary", np.array(array, float, order="C"), np.zeros(shape), -np.inf)
-    return Summary(calibration, sums, explained)
+    if dispersion is not None:
+        check_array("the summary", dispersion, np.zeros(size))
+    return Summary(calibration, sums, explained, dispersion)

@@ -9,12 +9,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from ..analysis.described import describe
 from ..analysis.prevalence import prevalence
-from ..analysis.summary import for_documents, scored_sample, sums_of
+from ..analysis.summary import sums_of
 from ..analysis.sums import Sums, joined_sums
-from ..inference.folds import stacked
-from ..inference.graph import Corpus
 from ..io.atomic import replacing, replacing_together
 from ..models import HMDP
 from ..stream.mapping import LocalItems
@@ -76,7 +76,8 @@ class _Totals:
         summary = getattr(model, "summary_", None)
         self.calibration: Any = summary and summary.calibration
         self.sums: list[Sums] = []
-        self.waiting: list[Corpus] = []
+        self.waiting: list[tuple[sparse.csr_array, pd.DataFrame]] = []
+        self.n_waiting = np.zeros(2, int)  # rows, and entries
         self.sample: list[Source] = []
         self.lots = np.empty(0)
 
@@ -91,10 +92,9 @@ class _Totals:
             self.n_tokens += piece.n_tokens
             self.shares += np.array([np.ones(piece.size), piece.distinct]) @ piece.shares
             if isinstance(model, HMDP) and model.contexts_:
-                self.waiting.append(Corpus(piece.counts, model.fitted_.nodes(source.metadata)))
-                if sum(len(corpus.nodes) for corpus in self.waiting) >= SAMPLE_ROWS or (
-                    sum(corpus.counts.nnz for corpus in self.waiting) >= SAMPLE_BYTES // 8
-                ):
+                self.waiting.append((piece.counts, source.metadata))
+                self.n_waiting += (piece.size, piece.counts.nnz)
+                if (self.n_waiting >= (SAMPLE_ROWS, SAMPLE_BYTES // 8)).any():
                     self._add_scores()
             self._draw_from(source)
             yield piece.counts
@@ -103,15 +103,21 @@ class _Totals:
 
     def _add_scores(self) -> None:
         """Small pieces wait for each other, as new documents get their priors from themselves."""
-        fitted, n_jobs, corpus = self.model.fitted_, self.model.n_jobs, stacked(self.waiting)
-        if not self.calibration:  # a model without a summary takes it from the first words
-            if not corpus.counts.nnz:
-                return
-            self.calibration = scored_sample(fitted, corpus, n_jobs).calibration
+        fitted, (counts, tables) = self.model.fitted_, zip(*self.waiting, strict=True)
+        if not (self.calibration or self.n_waiting[1]):
+            return  # a model without a summary takes its calibration from the first words
+        table = pd.concat(tables)
+        table.attrs, counts = tables[0].attrs, sparse.vstack(counts, format="csr")
+        given = describe(
+            fitted, self.calibration, counts, table, fitted.contexts, self.model.n_jobs
+        )
         if self.applied:
-            fitted = for_documents(fitted, corpus, range(len(fitted.contexts)), n_jobs)
-        sums = sums_of(fitted, self.calibration, corpus, n_jobs)
-        self.sums, self.waiting = [joined_sums([*self.sums, sums])], []
+            given = given.under_own_priors(range(len(fitted.contexts)))
+        sums = sums_of(given.fitted, given.calibration, given.corpus, given.n_jobs)
+        self.sums = [
+            joined_sums([*self.sums, sums.rows(given.fitted.graph.nodes_of(fitted.graph))])
+        ]
+        self.calibration, self.waiting, self.n_waiting = given.calibration, [], np.zeros(2, int)
 
     def _draw_from(self, source: Source) -> None:
         both = [*self.sample, source]
@@ -142,7 +148,7 @@ class _Totals:
         results.min_df = model.min_df or usual_min_df(n_texts)
         results.prevalence = {
             name: results.of_used_topics(
-                prevalence(model.fitted_, self.calibration, sums, name, 0.95)
+                prevalence(model.fitted_, self.calibration.merged(model.fitted_), sums, name, 0.95)
             )
             for sums in self.sums
             for name in model.contexts_

@@ -66,6 +66,7 @@ class Reader:
     vectorizer: Vectorizer | None = None
     stems: Mapping[str, str] = field(default_factory=dict)  # of the forms that were trained on
     pairs: tuple[Pair, ...] = ()
+    max_df: float | None = None
 
     @classmethod
     def of(
@@ -73,6 +74,7 @@ class Reader:
         *,
         language: str | None = None,
         stop_words: str | Collection[str] | None = "auto",
+        max_df: float | None = None,
         stem: bool = False,
         phrases: bool = False,
         vectorizer: Vectorizer | None = None,
@@ -100,7 +102,7 @@ class Reader:
             stop_list = None
         listed = () if stop_words is None or isinstance(stop_words, str) else stop_words
         unwanted = stop_words_of(stop_list) if stop_list else frozenset(map(str, listed))
-        return cls(language, stop_list, unwanted, stem, phrases, vectorizer)
+        return cls(language, stop_list, unwanted, stem, phrases, vectorizer, max_df=max_df)
 
     def updated(self, asked: Self, vocabulary: np.ndarray) -> Self:
         """The reader to go on training with. Only the stop words may have changed."""

@@ -68,7 +68,7 @@ def test_scores_undo_the_shrinkage_where_topics_overlap():
     table = pd.DataFrame({"all": np.zeros(6_000)})
     fitted = model.fit(counts, table).fitted_
     first = (model.topic_word_ @ phi[0]).argmax()
-    rows, _, scored = summary.scored_sample(fitted, Corpus(counts, fitted.nodes(table)), 1)
+    rows, _, scored = summary.scored_sample(fitted, Corpus(counts, fitted.placed(table)[1]), 1)
     of_scores, of_shares = (np.polyfit(theta[rows, 0], x[:, first], 1)[0] for x in scored)
     assert of_scores == pytest.approx(1, abs=0.1) and of_shares < 0.8
 
@@ -246,7 +246,7 @@ def test_an_adjusted_difference_is_least_squares_with_robust_errors(confounded):
     rows = (table["outlet"] != "c").to_numpy() & first_in_group
     dummies = pd.get_dummies(table[rows][["period", "noise"]].astype(str))
     design = np.column_stack([table["outlet"][rows] == "b", dummies]).astype(float)
-    corpus = Corpus(counts, model.fitted_.nodes(table))
+    corpus = Corpus(counts, model.fitted_.placed(table)[1])
     fitted, calibration = (
         summary.for_documents(model.fitted_, corpus, range(3), 1),
         model.summary_[0],
@@ -336,7 +336,7 @@ def test_chunks_change_nothing(confounded, monkeypatch):
 
 def test_the_sums_never_hold_all_scores(model, data, monkeypatch):
     monkeypatch.setattr(scores, "CHUNK", 2**12)
-    corpus = Corpus(data[0], model.fitted_.nodes(data[1])).rows(np.arange(80_000) % 800)
+    corpus = Corpus(data[0], model.fitted_.placed(data[1])[1]).rows(np.arange(80_000) % 800)
     chunks = scores.scores_in_chunks(model.fitted_, model.summary_.calibration, corpus, 1)
     tracemalloc.start()
     for _ in chunks:

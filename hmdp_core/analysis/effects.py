@@ -1,0 +1,194 @@
+"""Topic shares regressed on any columns: the coefficients, and the trends that follow from them."""
+
+import os
+import warnings
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import solve_triangular
+from scipy.special import stdtr, stdtrit
+from scipy.stats import false_discovery_control
+
+from ..checks import one_of, whole_number
+from . import formulas
+from .curation import Curation
+from .described import Described
+from .intervals import topic_variance
+from .nesting import Observations, nesting_of, observe
+from .sandwich import sandwich
+from .scores import gathered, scores_in_chunks
+
+ROUNDS = int(os.environ.get("R", 1))
+_AVERAGED_ROWS = 2_000  # over which a trend holds the other columns as they are
+_MOST_LINES = 50
+
+
+class Estimates(NamedTuple):
+    """Contrasts by topics."""
+
+    value: np.ndarray
+    se: np.ndarray
+    freedom: np.ndarray
+
+    def bounds(self, level: float) -> tuple[np.ndarray, np.ndarray]:
+        margin = stdtrit(self.freedom, (1 + level) / 2) * self.se
+        return self.value - margin, self.value + margin
+
+    def p_values(self) -> np.ndarray:
+        return np.asarray(2 * stdtr(self.freedom, -np.abs(self.value) / np.maximum(self.se, 1e-12)))
+
+
+def regress(
+    described: Described, observations: Observations, basis: np.ndarray, contrasts: np.ndarray
+) -> Estimates:
+    """``contrasts @ basis.T @ scores``, where the design's ``basis`` is orthonormal.
+
+    A score is unbiased only near the prior that it was made under. So the documents are scored
+    again under the regression's own fitted values, and nothing of the fit's contexts is used.
+    """
+    fitted, corpus = described.fitted, described.corpus.rows(observations.rows)
+    averaging, shape = (
+        observations.averaging.astype(np.float32),
+        (len(corpus.nodes), fitted.n_topics),
+    )
+    of_row, unmerged = averaging.T.tocsr().indices, replace(fitted, curation=Curation())
+    coefficients = np.outer(basis.sum(axis=0), fitted.topic_shares)
+
+    def prior_of(rows: slice) -> np.ndarray:
+        return fitted.as_prior(basis[of_row[rows]] @ coefficients)
+
+    for _ in range(ROUNDS + 1):
+        chunks = scores_in_chunks(
+            unmerged, described.calibration, corpus, described.n_jobs, prior_of
+        )
+        scores = averaging @ gathered(chunks, shape)
+        coefficients = basis.T @ scores
+    scores, coefficients = fitted.curation.added(scores), fitted.curation.added(coefficients)
+    value, mean = contrasts @ coefficients, scores.mean(axis=0, dtype=float)
+    scores -= basis.astype(np.float32) @ coefficients.astype(np.float32)
+    variance, freedom = sandwich(basis, scores, observations.clusters, contrasts)
+    weight = (contrasts @ basis.sum(axis=0))[:, None]
+    of_topics = topic_variance(described.curated.size_variance, value, mean, weight)
+    total = variance + of_topics
+    return Estimates(value, np.sqrt(total), freedom * (total / np.maximum(variance, 1e-100)) ** 2)
+
+
+def _prepared(
+    described: Described, formula: str, cluster: Any
+) -> tuple[pd.DataFrame, Observations, formulas.Design]:
+    """The observations' covariates and their design. Rows with a missing value are left out."""
+    terms = formulas.parsed(formula)
+    covariates = formulas.covariates_of(terms, described.table)
+    keys = pd.factorize(pd.util.hash_pandas_object(covariates, index=False))[0]
+    keys[lacking := covariates.isna().any(axis=1).to_numpy()] = -1
+    observations = observe(described.corpus.counts, keys, nesting_of(described.table, cluster))
+    if lacking.any():
+        columns = " or ".join(map(repr, covariates.columns[covariates.isna().any()]))
+        message = f"{lacking.sum():,} of {len(keys):,} rows lack {columns}, and are left out"
+        if lacking.all():
+            raise ValueError(message)
+        warnings.warn(message, stacklevel=4)
+    if not len(observations.firsts):
+        raise ValueError("there is nothing to regress: no document has a word of the vocabulary")
+    covariates = covariates.iloc[observations.firsts]
+    return covariates, observations, formulas.design_of(terms, covariates)
+
+
+def effects(described: Described, formula: str, cluster: Any, level: float) -> pd.DataFrame:
+    """A row for each topic and term."""
+    _, observations, design = _prepared(described, formula, cluster)
+    inverse = solve_triangular(design.triangle, np.eye(len(design.terms)))
+    found = regress(described, observations, design.basis, inverse)
+    topics = described.fitted.shown
+    p = found.p_values()[:, topics]
+    known = ~np.isnan(p[:, 0])
+    _tell_of_unknown([term for term, ok in zip(design.terms, known, strict=True) if not ok], known)
+    q = p.copy()
+    q[known] = false_discovery_control(p[known], axis=1)
+    columns = dict(
+        zip(["estimate", "se", "lower", "upper"], [*found[:2], *found.bounds(level)], strict=True)
+    )
+    table = pd.DataFrame(
+        {"topic": topics.repeat(len(p)), "term": design.terms * len(topics)}
+        | {name: values[:, topics].T.ravel() for name, values in columns.items()}
+        | {"p": p.T.ravel(), "q": q.T.ravel()}
+    )
+    return _finished(table, described, observations)
+
+
+def _tell_of_unknown(terms: list[str], known: np.ndarray) -> None:
+    if not terms:
+        return
+    named = [term for term in terms if term != "Intercept"] or terms
+    message = (
+        f"{named[0]!r}{f' and {len(named) - 1} more' * (len(named) > 1)} can have no standard "
+        "error: the terms tell every cluster from the others, so no two clusters can be compared"
+    )
+    if not known.any():
+        raise ValueError(f"{message}; use fewer terms, or smaller clusters")
+    warnings.warn(message, stacklevel=4)
+
+
+def _finished(table: pd.DataFrame, described: Described, seen: Observations) -> pd.DataFrame:
+    table = described.fitted.curation.long_table(table)
+    table.attrs = {"observations": len(seen.firsts), "clusters": int(seen.clusters.max()) + 1}
+    return table
+
+
+def trend(
+    described: Described,
+    formula: str,
+    column: str,
+    by: str | None,
+    cluster: Any,
+    level: float,
+    n_points: int,
+) -> pd.DataFrame:
+    """The regression's mean shares as ``column`` runs over its range, within each level of ``by``."""
+    names = formulas.columns_in(formulas.parsed(formula))
+    one_of("column", column, names)
+    if by is not None:
+        one_of("by", by, [name for name in names if name != column])
+    whole_number("n_points", n_points, 2, 1000)
+    covariates, observations, design = _prepared(described, formula, cluster)
+    lines = [covariates] if by is None else [one for _, one in covariates.groupby(by)]
+    if len(lines) > _MOST_LINES:
+        raise ValueError(f"by={by!r} has {len(lines):,} values, and may have {_MOST_LINES}")
+    factors = {name for one in design.spec.factor_contrasts for name in one.required_variables}
+    grid = pd.concat(
+        [_points(one, column, by, n_points, column in factors) for one in lines], ignore_index=True
+    )
+    others = covariates.drop(columns=grid.columns)
+    others = others.sample(
+        min(len(others), _AVERAGED_ROWS if others.shape[1] else 1), random_state=0
+    )
+    with warnings.catch_warnings(action="ignore"):  # of levels that were left out of the design
+        rows = design.at(grid.merge(others, how="cross")).reshape(len(grid), len(others), -1)
+    contrasts = solve_triangular(design.triangle, rows.mean(axis=1).T, trans="T").T
+    found, topics = (
+        regress(described, observations, design.basis, contrasts),
+        described.fitted.shown,
+    )
+    known = ~np.isnan(found.se[:, topics[0]])
+    _tell_of_unknown([] if known.all() else [column], known)
+    if pd.api.types.is_datetime64_any_dtype(times := described.table[column]):
+        grid[column] = formulas.as_times(grid[column], times.dt.tz)
+    table = pd.DataFrame({"topic": topics}).merge(grid, how="cross", suffixes=("", "_column"))
+    for name, values in zip(
+        ["share", "lower", "upper"], [found.value, *found.bounds(level)], strict=True
+    ):
+        table.insert(table.shape[1], name, np.clip(values[:, topics].T.ravel(), 0, 1), True)
+    return _finished(table, described, observations)
+
+
+def _points(
+    covariates: pd.DataFrame, column: str, by: str | None, n_points: int, factor: bool
+) -> pd.DataFrame:
+    """The values that a line has, or even steps between its ends. It never extrapolates."""
+    values = covariates[column].drop_duplicates().sort_values()
+    if not factor and len(values) > 2:
+        values = pd.Series(np.linspace(values.iloc[0], values.iloc[-1], n_points), name=column)
+    points = values.to_frame()
+    return points if by is None else covariates[[by]][:1].merge(points, how="cross")

@@ -1,0 +1,158 @@
+"""A formula and a table become a design matrix, or an error that names the term."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from formulaic import Formula, SimpleFormula
+from formulaic.errors import FormulaicError
+from formulaic.transforms import TRANSFORMS, basis_spline, stateful_transform
+from formulaic.utils.variables import Variable, get_expression_variables
+
+from ..checks import small_table
+from ..contexts.columns import column_of, level_name
+from ..contexts.levels import Category
+
+LARGEST_DESIGN = 25 * 10**7  # observations times terms: 2 GB, of which three copies are made
+_YEAR = pd.Timedelta(days=365.2425).as_unit("s")
+_COLLINEAR = 1e-9  # of a column's length, if no more is left of it beside the earlier ones
+
+
+@stateful_transform
+def _smooth(x: pd.Series, df: int | None = None, _state: Any = None) -> Any:
+    """stm's ``s``: a B-spline with up to ten terms."""
+    size = _state.setdefault("df", min(10, x.nunique() - 1) if df is None else df)
+    return basis_spline(x, df=size, degree=min(size, 3), _state=_state.setdefault("spline", {}))
+
+
+_FUNCTIONS = {"s": _smooth, "factor": TRANSFORMS["C"]}
+
+
+class Design(NamedTuple):
+    """The design matrix is ``basis @ triangle``, where the basis is orthonormal."""
+
+    terms: list[str]
+    basis: np.ndarray
+    triangle: np.ndarray
+    spec: Any
+
+    def at(self, covariates: pd.DataFrame) -> np.ndarray:
+        """The design matrix of other rows."""
+        return np.asarray(self.spec.get_model_matrix(covariates, context=_FUNCTIONS).toarray())
+
+
+@contextmanager
+def _naming(what: str) -> Iterator[None]:
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except (FormulaicError, SyntaxError, ValueError, TypeError) as error:
+        plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+        raise ValueError(f"{what}: {' '.join(plain.split())}") from None
+
+
+def parsed(formula: str) -> SimpleFormula:
+    """The right-hand side. The topics are the left."""
+    if not isinstance(formula, str):
+        raise TypeError(f"the formula must be text, such as 'party + s(year)', not {formula!r}")
+    with _naming(f"the formula {formula!r} cannot be read"):
+        terms = Formula(formula.strip().removeprefix("~"))
+    if not isinstance(terms, SimpleFormula):
+        raise ValueError(
+            f"the formula {formula!r} has several parts; give only what explains the topics, as in "
+            "'party + s(year)', and put a column whose name has other signs in `backticks`"
+        )
+    if not columns_in(terms):
+        raise ValueError(f"the formula {formula!r} names no column")
+    return terms
+
+
+def columns_in(terms: SimpleFormula) -> list[str]:
+    """The columns that the terms read.
+
+    >>> columns_in(parsed("~ C(party) * bs(year, df=6) + log(`page count`) + scale"))
+    ['page count', 'party', 'scale', 'year']
+    """
+    names = set()
+    for factor in (factor for term in terms for factor in term.factors):
+        if factor.eval_method.value == "lookup":
+            names.add(factor.expr)
+        elif factor.eval_method.value == "python":
+            quoted = re.findall(r"`([^`]*)`|\bQ\(['\"](.*?)['\"]\)", factor.expr)
+            names |= {"".join(pair) for pair in quoted}
+            with _naming(f"the term {factor.expr!r} cannot be read"):
+                found = get_expression_variables(re.sub(r"`[^`]*`", "(0)", factor.expr), {})
+            values = (str(one) for one in found if Variable.Role.VALUE in one.roles)
+            names |= {one.split(".")[0] for one in values} - {"np", "contr", *_CONTRASTS}
+    return sorted(names)
+
+
+_CONTRASTS = ("Treatment", "Sum", "Poly", "Helmert", "Diff")
+
+
+def covariates_of(terms: SimpleFormula, table: pd.DataFrame) -> pd.DataFrame:
+    """The columns as a formula reads them: numbers, times in years, and levels. NaN is missing."""
+    columns = {name: _covariate(column_of(table, name)) for name in columns_in(terms)}
+    return pd.DataFrame({name: column.array for name, column in columns.items()})
+
+
+def _covariate(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_datetime64_any_dtype(column):
+        return 1970 + (column - pd.Timestamp(0, unit="s", tz=column.dt.tz)) / _YEAR
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    if pd.api.types.is_numeric_dtype(column := column.infer_objects()):
+        whole = column.dtype.kind in "iub" and not column.hasnans
+        return column.astype(column.dtype.type if whole else float)
+    levels = Category("level").fit(table := column.to_frame("level"))
+    return pd.Series(pd.Categorical.from_codes(levels.groups(table) - 1, levels.levels_))
+
+
+def as_times(years: pd.Series, zone: Any) -> pd.Series:
+    """Undo the reading of times as years."""
+    seconds = ((years - 1970) * _YEAR.total_seconds()).round().astype("timedelta64[s]")
+    return pd.Timestamp(0, unit="s", tz=zone) + seconds
+
+
+def design_of(terms: SimpleFormula, covariates: pd.DataFrame) -> Design:
+    """``covariates`` has a row for each observation, and none is missing."""
+    covariates = covariates.reset_index(drop=True)
+    for name, column in covariates.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            covariates[name] = column.cat.remove_unused_categories()
+        if column.nunique() < 2:
+            raise ValueError(f"the term {name!r} is {level_name(column[0])!r} in every document")
+    with _naming("the formula does not fit the table"):
+        matrix = terms.get_model_matrix(
+            covariates, context=_FUNCTIONS, output="sparse", na_action="raise"
+        )
+    spec, size = matrix.model_spec, len(covariates)
+    names = list(spec.column_names)
+    widest = max(spec.term_indices, key=lambda term: len(spec.term_indices[term]))
+    advice = f"most are from {str(widest)!r}; is that a column of numbers, held as text?"
+    if len(names) >= size:
+        raise ValueError(f"{len(names):,} terms need more than {size:,} documents, and {advice}")
+    small_table(LARGEST_DESIGN, advice, documents=size, terms=len(names))
+    values = np.asarray(matrix.toarray(), float)
+    if not (finite := np.isfinite(values).all(axis=0)).all():
+        raise ValueError(f"the term {names[finite.argmin()]!r} is not a finite number in every row")
+    basis, triangle = np.linalg.qr(values)
+    _refuse_collinear(names, triangle)
+    return Design(names, basis, triangle, spec)
+
+
+def _refuse_collinear(names: list[str], triangle: np.ndarray) -> None:
+    lengths = np.linalg.norm(triangle, axis=0)
+    for j in np.flatnonzero(np.abs(np.diag(triangle)) <= _COLLINEAR * lengths)[:1]:
+        if not lengths[j]:
+            raise ValueError(f"the term {names[j]!r} is 0 in every document, so it has no effect")
+        parts = np.abs(np.linalg.solve(triangle[:j, :j], triangle[:j, j])) * lengths[:j]
+        causes = [repr(names[i]) for i in np.flatnonzero(parts > 1e-6 * lengths[j])]
+        shown = ", ".join(causes[:4]) + f" and {len(causes) - 4} more" * (len(causes) > 4)
+        raise ValueError(
+            f"the term {names[j]!r} is collinear with {shown}, so their effects cannot be told "
+            "apart; leave one out of the formula"
+        )
