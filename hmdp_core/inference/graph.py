@@ -50,7 +50,7 @@ class ContextGraph:
         return nodes
 
     def nodes_of(self, old: "ContextGraph") -> np.ndarray:
-        """Where the nodes of ``old`` are, if contexts and their nodes were only added at the end."""
+        """Where the nodes of ``old`` are, if contexts and nodes were only added at the end."""
         nodes = (
             np.arange(old.n_nodes)
             + (self.first_nodes[: len(old.roots)] - old.first_nodes)[old.node_context]
