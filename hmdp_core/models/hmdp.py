@@ -35,7 +35,7 @@ from ..stream.kept import unify_types
 from ..stream.rows import Rows, corpus_of
 from ..stream.source import Stream, stream_of
 from ..stream.vocabulary import check_reader
-from ..stream.writing import new_folder, write_topics
+from ..stream.writing import new_folder, topic_columns, write_topics
 from ..text import Counted, Documents, Vectorizer, vectorizers
 from ..text.counts import originals
 from . import saving
@@ -329,9 +329,10 @@ class HMDP(AnalysedModel):
         r"""Write the topic shares of every row to ``out``, a new folder of Parquet parts.
 
         The columns are ``part`` and ``row``, which say where a row is from, those in ``keep``, and
-        ``topic_0``, ``topic_1``, ... The files' names sort in the order of the source. On a
-        cluster the workers write them, so ``out`` must be on a disk that all share. The other
-        arguments are those of :meth:`fit_stream`.
+        ``topic_0``, ``topic_1``, ..., or ``topic_3_Trade`` for a topic with a name. Hidden topics
+        are left out. The files' names sort in the order of the source. On a cluster the workers
+        write them, so ``out`` must be on a disk that all share. The other arguments are those of
+        :meth:`fit_stream`.
 
         A kept column whose type differs between parts gets one that holds all, or else is text.
 
@@ -358,7 +359,7 @@ class HMDP(AnalysedModel):
         """
         check_is_fitted(self)
         keep = [keep] if isinstance(keep, str) else list(dict.fromkeys(keep))
-        own = {"part", "row", *(f"topic_{k}" for k in range(len(self.topic_word_)))}
+        own = {"part", "row", *topic_columns(self.topic_names_)}
         if taken := own.intersection(keep):
             raise ValueError(f"cannot keep {min(taken)!r}: the result has a column of that name")
         stream = stream_of(source, [text, *keep], self.contexts_.values(), reading)

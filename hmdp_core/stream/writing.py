@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import regex
 
 from ..contexts.columns import as_documents
 from .kept import storable
@@ -33,12 +34,22 @@ def new_folder(out: str | os.PathLike[str]) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def topic_columns(names: pd.Series) -> list[str]:
+    """The headers for the topics of a model's ``topic_names_``. Any program reads them as names.
+
+    >>> topic_columns(pd.Series({0: "", 3: "Trade & tariffs"}))
+    ['topic_0', 'topic_3_Trade_tariffs']
+    """
+    return ["_".join([f"topic_{k}", *regex.findall(r"\w+", name)]) for k, name in names.items()]
+
+
 def write_topics(piece: Piece, model: Any, text: str, keep: Sequence[str], folder: Path) -> int:
     """Returns the number of rows. A repeated call writes the same file again."""
     table = piece.table
     shares = np.asarray(model.transform(as_documents(table[text]), table), np.float32)
     keys = pd.DataFrame({"part": table.attrs["source"], "row": table.index}, table.index)
-    topics = pd.DataFrame(shares, table.index).add_prefix("topic_")
+    names = model.topic_names_
+    topics = pd.DataFrame(shares[:, names.index], table.index, topic_columns(names))
     whole = pd.concat([keys, *(storable(table[name]) for name in keep), topics], axis="columns")
     path = folder / "part-{:06}-{:06}.parquet".format(*piece.place)
     whole.to_parquet(path, index=False, use_dictionary=["part"])
