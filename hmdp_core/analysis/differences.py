@@ -118,7 +118,7 @@ def _adjusted(
 def _by_regression(
     described: Described, sides: np.ndarray, others: list[str], nesting: Nesting, level: float
 ) -> intervals.Interval:
-    """As ``effects`` would find it, with a term for each side and for each of the other clusters."""
+    """As ``effects`` would find it, with a term for each side and each cluster of the others."""
     cells = pd.DataFrame(np.column_stack([sides, _strata(described, others)]))
     keys = np.where(sides > 0, cells.groupby([*cells]).ngroup(), -1)
     seen = observe(described.corpus.counts, keys, nesting)

@@ -1,6 +1,5 @@
 """Topic shares regressed on any columns: the coefficients, and the trends that follow from them."""
 
-import os
 import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -20,7 +19,8 @@ from .nesting import Observations, nesting_of, observe
 from .sandwich import sandwich
 from .scores import gathered, scores_in_chunks
 
-ROUNDS = int(os.environ.get("R", 1))
+# A round leaves about the square of its relative change.
+_MOST_ROUNDS, _SETTLED = 8, 0.1
 _AVERAGED_ROWS = 2_000  # over which a trend holds the other columns as they are
 _MOST_LINES = 50
 
@@ -54,22 +54,29 @@ def regress(
         (len(corpus.nodes), fitted.n_topics),
     )
     of_row, unmerged = averaging.T.tocsr().indices, replace(fitted, curation=Curation())
-    coefficients = np.outer(basis.sum(axis=0), fitted.topic_shares)
+    constant = basis.sum(axis=0)
+    coefficients = np.outer(constant, fitted.topic_shares)
 
     def prior_of(rows: slice) -> np.ndarray:
         return fitted.as_prior(basis[of_row[rows]] @ coefficients)
 
-    for _ in range(ROUNDS + 1):
+    for _ in range(_MOST_ROUNDS):
         chunks = scores_in_chunks(
             unmerged, described.calibration, corpus, described.n_jobs, prior_of
         )
         scores = averaging @ gathered(chunks, shape)
-        coefficients = basis.T @ scores
+        earlier, coefficients = coefficients, basis.T @ scores
+        change, spread = (
+            np.linalg.norm(x - np.outer(constant, constant @ x) / len(basis))
+            for x in (coefficients - earlier, coefficients)
+        )
+        if change <= _SETTLED * spread:
+            break
     scores, coefficients = fitted.curation.added(scores), fitted.curation.added(coefficients)
     value, mean = contrasts @ coefficients, scores.mean(axis=0, dtype=float)
     scores -= basis.astype(np.float32) @ coefficients.astype(np.float32)
     variance, freedom = sandwich(basis, scores, observations.clusters, contrasts)
-    weight = (contrasts @ basis.sum(axis=0))[:, None]
+    weight = (contrasts @ constant)[:, None]
     of_topics = topic_variance(described.curated.size_variance, value, mean, weight)
     total = variance + of_topics
     return Estimates(value, np.sqrt(total), freedom * (total / np.maximum(variance, 1e-100)) ** 2)
@@ -146,7 +153,7 @@ def trend(
     level: float,
     n_points: int,
 ) -> pd.DataFrame:
-    """The regression's mean shares as ``column`` runs over its range, within each level of ``by``."""
+    """The regression's mean shares along ``column``, within each value of ``by``."""
     names = formulas.columns_in(formulas.parsed(formula))
     one_of("column", column, names)
     if by is not None:

@@ -11,11 +11,8 @@ from scipy import sparse
 
 from .intervals import PRIOR_OBSERVATIONS
 
-_FULL_LEVERAGE = 1 - 1e-8
+_ROUNDING = 1e-8
 _INFLUENTIAL = 0.01  # below this leverage, a cluster's correction is all but a single factor
-import os
-
-VARIANT = os.environ.get("V", "blend")
 
 
 class Variance(NamedTuple):
@@ -25,52 +22,48 @@ class Variance(NamedTuple):
     freedom: np.ndarray
 
 
+class _RandomEffects(NamedTuple):
+    """For each topic, a model in which all clusters vary alike."""
+
+    variances: np.ndarray  # (2, topics) within clusters, and between them
+    kurtosis: np.ndarray  # of the clusters' sums
+    absorbed: bool  # the design has a term for every cluster, so nothing shows how they differ
+
+
 def sandwich(
     basis: np.ndarray, residuals: np.ndarray, clusters: np.ndarray, contrasts: np.ndarray
 ) -> Variance:
     """For the estimates ``contrasts @ basis.T @ scores``, where the design's basis is orthonormal.
 
-    A group that happens to lack a topic shows too little variance. So the estimate is drawn
-    towards that of a model with a random effect for each cluster, as if by a few more clusters.
+    A small group that happens to lack a rare topic shows far too little variance. So a variance
+    below that of the random-effects model is drawn up towards it, as if by a few more clusters.
     """
-    members = sparse.csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
-    corrected = _corrected(basis, members)
-    within, between = _components(basis, residuals, members)
+    ones = np.ones(len(clusters), residuals.dtype)
+    members = sparse.csr_array((ones, (clusters, np.arange(len(clusters)))))
+    corrected, model = _corrected(basis, members), _random_effects(basis, residuals, members)
+    spare = max(members.shape[0] - basis.shape[1], 1)
     variance, freedom = np.full((2, len(contrasts), residuals.shape[1]), np.nan)
     for j, contrast in enumerate(contrasts):
         weights, wider = basis @ contrast, corrected @ contrast
-        own, shared = members @ weights**2, (members @ weights) ** 2
-        if between is None and shared.sum() > 1e-8 * own.sum():
+        # Each cluster adds these two numbers, times the model's two variances.
+        parts = np.array([members @ weights**2, (members @ weights) ** 2])
+        own, shared = totals = parts.sum(axis=1)
+        if model.absorbed and shared > _ROUNDING * own:
             continue
-        parts = np.array([own, shared])
-        sizes = np.array([within, 0 * within if between is None else between]) + 1e-300
-        modelled = parts.sum(axis=1) @ sizes
-        sizes = sizes / modelled
-        effective = 1 / np.einsum("ak,ab,bk->k", sizes, parts @ parts.T, sizes)
-        seen = weights @ wider  # less than all of the weights, if some rest on a single cluster
-        worth = effective * min(seen**2 / max(wider @ wider, 1e-300) / own.sum(), 1)
-        weighted = sparse.csr_array((wider[members.indices], members.indices, members.indptr))
-        sums = weighted.astype(residuals.dtype) @ residuals
+        modelled = totals @ model.variances
+        mix = model.variances / modelled
+        effective = 1 / np.einsum("ak,ab,bk->k", mix, parts @ parts.T, mix)  # number of clusters
+        # What is left of them after leverage; nothing, if the estimate rests on single clusters.
+        worth = effective * (weights @ wider) ** 2 / (own * (wider @ wider) + 1e-300)
+
+        weighted = members.copy()
+        weighted.data[:] = wider[members.indices]
+        sums = weighted @ residuals
         observed = np.einsum("gk,gk->k", sums, sums, dtype=float)
-        P = PRIOR_OBSERVATIONS
-        if VARIANT == "cr2":
-            variance[j], freedom[j] = observed, worth
-        if VARIANT == "blend":
-            variance[j], freedom[j] = (
-                (worth * observed + P * modelled) / (worth + P),
-                np.minimum(
-                    worth + P,
-                    max(len(own) - basis.shape[1], 1)
-                    if between is not None and len(own) > basis.shape[1]
-                    else np.inf,
-                ),
-            )
-        if VARIANT == "blend+":
-            variance[j], freedom[j] = (worth * observed + P * modelled) / (worth + P), worth + P
-        if VARIANT == "model":
-            variance[j], freedom[j] = modelled, len(own) - basis.shape[1]
-        if VARIANT == "max":
-            variance[j], freedom[j] = np.maximum(observed, modelled), worth + P
+        # A variance is known from fewer clusters, in effect, where their tails are heavy.
+        doubt = PRIOR_OBSERVATIONS / (PRIOR_OBSERVATIONS + 2 * worth / (model.kurtosis - 1))
+        variance[j] = observed + doubt * np.maximum(modelled - observed, 0)
+        freedom[j] = np.minimum(worth + PRIOR_OBSERVATIONS, np.maximum(spare, worth))
     return Variance(variance, freedom)
 
 
@@ -78,7 +71,7 @@ def _corrected(basis: np.ndarray, members: sparse.csr_array) -> np.ndarray:
     """(I − H_gg)^(−1/2) times each cluster's rows. A direction that it fits exactly is dropped."""
 
     def factor(leverage: np.ndarray) -> np.ndarray:
-        return np.asarray((leverage < _FULL_LEVERAGE) / np.sqrt(np.maximum(1 - leverage, 1e-12)))
+        return np.asarray((leverage < 1 - _ROUNDING) / np.sqrt(np.maximum(1 - leverage, _ROUNDING)))
 
     leverages = members @ np.einsum("ij,ij->i", basis, basis)
     corrected = basis * (members.T @ factor(leverages))[:, None]
@@ -89,20 +82,22 @@ def _corrected(basis: np.ndarray, members: sparse.csr_array) -> np.ndarray:
     return np.asarray(corrected)
 
 
-def _components(
+def _random_effects(
     basis: np.ndarray, residuals: np.ndarray, members: sparse.csr_array
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """The variances within and between clusters, from two sums of squares (Henderson's method 1).
-
-    The second is None if the design has a term for every cluster.
-    """
-    (size, rank), sizes, q = basis.shape, np.diff(members.indptr) * 1.0, members @ basis
-    total = np.einsum("ik,ik->k", residuals, residuals, dtype=float)
-    trace, sums = size - (q**2).sum(), members.astype(residuals.dtype) @ residuals
-    squares = sizes @ sizes - 2 * sizes @ (q**2).sum(axis=1) + ((q.T @ q) ** 2).sum()
-    if squares < 1e-8 * (sizes @ sizes):
-        return total / (size - rank), None
-    excess = np.einsum("gk,gk->k", sums, sums, dtype=float) - trace * total / (size - rank)
-    scale = squares - trace**2 / (size - rank)  # 0 for clusters of one
-    between = np.clip(excess / scale, 0, total / trace) if scale > 1e-8 * squares else 0 * total
-    return (total - trace * between) / (size - rank), between
+) -> _RandomEffects:
+    """By the method of moments, from the squares of the residuals and of the clusters' sums."""
+    sizes, q, left = np.diff(members.indptr) * 1.0, members @ basis, len(basis) - basis.shape[1]
+    total, squares = np.einsum("ik,ik->k", residuals, residuals, dtype=float), members @ residuals
+    squares **= 2
+    # The trace of Z′(I − H)Z and of its square, where Z marks the clusters.
+    first = len(basis) - (q**2).sum()
+    second = sizes @ sizes - 2 * sizes @ (q**2).sum(axis=1) + ((q.T @ q) ** 2).sum()
+    absorbed, between = second < _ROUNDING * (sizes @ sizes), np.zeros_like(total)
+    if not absorbed and (scale := second - first**2 / left) > _ROUNDING * second:
+        excess = squares.sum(axis=0, dtype=float) - first * total / left
+        between = np.clip(excess / scale, 0, total / first)
+    variances = np.array([(total - first * between) / max(left, 1), between]).clip(1e-20)
+    squares /= np.array([sizes, sizes**2], squares.dtype).T @ variances.astype(squares.dtype)
+    moments = np.einsum("gk,gk->k", squares, squares, dtype=float), squares.sum(axis=0, dtype=float)
+    kurtosis = len(sizes) * moments[0] / (moments[1] ** 2 + 1e-30)
+    return _RandomEffects(variances, np.maximum(kurtosis, 3), absorbed)
