@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import baselines, datasets, evaluation, plots, voting
-    from .contexts import Category, Cycle, Network, Ordinal, Place, Tags, Timeline
+    from .contexts import Category, Cycle, Embedding, Network, Ordinal, Place, Tags, Timeline
     from .models import HDP, HMDP, LDA, MGTM, load
 
 __version__ = "0.5.0"
@@ -21,6 +21,7 @@ __all__ = [
     "MGTM",
     "Category",
     "Cycle",
+    "Embedding",
     "Network",
     "Ordinal",
     "Place",

@@ -2,9 +2,20 @@
 
 from .base import Context
 from .cycle import Cycle
+from .embedding import Embedding
 from .levels import Category, Network
 from .lines import Ordinal, Timeline
 from .place import Place
 from .tags import Tags
 
-__all__ = ["Category", "Context", "Cycle", "Network", "Ordinal", "Place", "Tags", "Timeline"]
+__all__ = [
+    "Category",
+    "Context",
+    "Cycle",
+    "Embedding",
+    "Network",
+    "Ordinal",
+    "Place",
+    "Tags",
+    "Timeline",
+]

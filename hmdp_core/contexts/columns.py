@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -97,6 +98,20 @@ def as_times(column: pd.Series) -> cells.Times:
     if times.clock.dropna().is_year_start.all() and holds_numbers(column):
         refuse_rows(column, cells.text(column).str.len() == 4, "is only a year, not a date")
     return times
+
+
+def as_clock(column: pd.Series, tz: str | None) -> pd.DatetimeIndex:
+    """What each row's own clock showed; or that of ``tz``, where the row has an offset."""
+    times = as_times(column)
+    if tz is None:
+        return times.clock
+    try:
+        if not isinstance(tz, str | ZoneInfo):  # a file could not hold any other kind
+            raise TypeError
+        in_zone = times.instant.tz_localize("UTC").tz_convert(tz).tz_localize(None)
+    except (KeyError, ValueError, TypeError):
+        raise ValueError(f"tz must name a zone such as 'Europe/Berlin', not {tz!r}") from None
+    return pd.DatetimeIndex(np.where(times.has_offset, in_zone, times.clock))
 
 
 def as_text(column: pd.Series) -> pd.Series:

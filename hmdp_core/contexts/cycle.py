@@ -1,7 +1,6 @@
 """A context that is a ring: the position in a day, week, month or year."""
 
 from typing import Self
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ from scipy import sparse
 
 from ..checks import one_of
 from .base import MISSING, Context, chain, cluster_count
-from .columns import as_times, column_of
+from .columns import as_clock, column_of
 
 # Counts whose borders fall on the calendar's own, from coarse to fine.
 _CLUSTER_COUNTS = {
@@ -141,18 +140,7 @@ class Cycle(Context):
         )
 
     def _clock(self, metadata: pd.DataFrame) -> pd.DatetimeIndex:
-        times = as_times(column_of(metadata, self.column))
-        if self.tz is None:
-            return times.clock
-        try:
-            if not isinstance(self.tz, str | ZoneInfo):  # a file could not hold any other kind
-                raise TypeError
-            in_zone = times.instant.tz_localize("UTC").tz_convert(self.tz).tz_localize(None)
-        except (KeyError, ValueError, TypeError):
-            raise ValueError(
-                f"tz must name a zone such as 'Europe/Berlin', not {self.tz!r}"
-            ) from None
-        return pd.DatetimeIndex(np.where(times.has_offset, in_zone, times.clock))
+        return as_clock(column_of(metadata, self.column), self.tz)
 
     def _saved_params(self) -> dict[str, object]:
         return super()._saved_params() | {"tz": None if self.tz is None else str(self.tz)}

@@ -2,15 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..checks import refuse_rows
-from .base import MISSING, UNSEEN, Context, chain, cluster_count
+from ..checks import one_of, refuse_rows
+from .base import MISSING, MOST_CLUSTERS, UNSEEN, Context, chain, cluster_count
 from .columns import (
+    as_clock,
     as_levels,
     as_numbers,
     as_times,
@@ -19,7 +21,9 @@ from .columns import (
     holds_numbers,
     level_name,
 )
+from .periods import PERIODS, period_at, period_label, start_of
 
+MOST_PERIODS = 20_000  # from the first to the last, with the empty ones: 54 years of days
 _UNSEEN_VALUE = np.inf
 
 
@@ -33,15 +37,28 @@ def _runs(values: np.ndarray, count: int) -> np.ndarray:
     return np.column_stack([distinct[firsts], distinct[np.append(firsts[1:], 0) - 1]])
 
 
+def _between(edges: np.ndarray) -> np.ndarray:
+    """The spans from each edge to just below the next."""
+    return np.column_stack([edges[:-1], np.nextafter(edges[1:], -np.inf)])
+
+
 class _Line(Context):
-    """``spans_`` holds each cluster's least and greatest value."""
+    """``spans_`` holds each cluster's least and greatest value.
+
+    Where breaks or the calendar set the borders, those are the least and greatest it could hold.
+    """
 
     column: str
+    breaks: Sequence[Any] | None
+    period: str | None = None
+    _BELOW, _FROM = "under {}", "{} and over"
     n_clusters: int | None
     reach: int
 
     def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
-        """Cut the values into runs of about equally many rows. Equal values stay together.
+        """Cut the values into runs of about equally many rows, unless the borders are given.
+
+        Equal values stay together.
 
         Returns
         -------
@@ -55,10 +72,13 @@ class _Line(Context):
         >>> ages.spans_.tolist()
         [[20.0, 25.0], [60.0, 70.0]]
         """
+        given = [x for x in ("n_clusters", "period", "breaks") if getattr(self, x) is not None]
+        if len(given) > 1:
+            raise ValueError(f"give {given[0]} or {given[1]} for {self.column!r}, not both")
         values = self._values(column_of(metadata, self.column), fitting=True)
         values = values[np.isfinite(values)]
         self.n_rows_ = round(len(values) * self._rows_each)
-        self.spans_ = _runs(values, self._count())
+        self.spans_ = self._bins(values) if self._binned() else _runs(values, self._count())
         self.overflow_ = [0, 0]  # rows that each end cluster has taken from beyond the range
         return self
 
@@ -70,6 +90,11 @@ class _Line(Context):
         values = self._values(column_of(metadata, self.column), fitting=False)
         values = values[np.isfinite(values)]
         self.n_rows_ += len(values)
+        if self._binned():
+            start = self.spans_[0, 0]
+            self.spans_ = self._bins(np.append(values, self.spans_[[0, -1], [0, 1]]))
+            old_nodes[1:] += self._bin_at(start)
+            return old_nodes
         added = []
         for end, beyond in enumerate([values < self.spans_[0, 0], values > self.spans_[-1, 1]]):
             self.overflow_[end] += int(beyond.sum())
@@ -98,10 +123,48 @@ class _Line(Context):
         """
         values = self._values(column_of(metadata, self.column), fitting=False)
         borders = (self.spans_[:-1, 1] + self.spans_[1:, 0]) / 2
-        nodes = 1 + np.searchsorted(borders, values)
+        nodes = 1 + (self._bin_at(values) if self._binned() else np.searchsorted(borders, values))
         nodes[(values == _UNSEEN_VALUE) | (len(self.spans_) == 0)] = UNSEEN
         nodes[np.isnan(values)] = MISSING
         return nodes
+
+    def _binned(self) -> bool:
+        return self.breaks is not None or self.period is not None
+
+    def _bin_at(self, values: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.spans_[1:, 0], values, side="right")
+
+    def _bins(self, values: np.ndarray) -> np.ndarray:
+        """The spans between the breaks. The outer ones reach as far as the values."""
+        given = self._plain_breaks() or []
+        column = pd.Series(given, dtype=object, name=self.column)
+        column.attrs = {"source": "breaks", "numbered": False}
+        if not len(values):  # nothing tells yet whether the column holds numbers or times
+            return np.empty((0, 2))
+        breaks = self._break_values(column)
+        refuse_rows(column, ~np.isfinite(breaks), "is not a value that the column could hold")
+        refuse_rows(column, np.diff(breaks, prepend=-np.inf) <= 0, "is not above the break before")
+        spans = _between(np.concatenate([[-np.inf], breaks, [np.inf]]))
+        spans[0, 0] = min(values.min(), spans[0, 1])
+        spans[-1, 1] = max(values.max(), spans[-1, 0])
+        return spans
+
+    def _break_values(self, breaks: pd.Series) -> np.ndarray:
+        return self._values(breaks, fitting=False)
+
+    def _plain_breaks(self) -> list[Any] | None:
+        if self.breaks is None:
+            return None
+        if not pd.api.types.is_list_like(self.breaks, allow_sets=False):
+            raise TypeError(f"breaks must be a list such as [18, 30, 65], not {self.breaks!r}")
+        if not 0 < len(self.breaks) < MOST_CLUSTERS:
+            raise ValueError(
+                f"breaks must have 1 to {MOST_CLUSTERS - 1:,} values, not {len(self.breaks):,}"
+            )
+        return [np.asarray(x).item() if isinstance(x, Real) else str(x) for x in self.breaks]
+
+    def _saved_params(self) -> dict[str, Any]:
+        return super()._saved_params() | {"breaks": self._plain_breaks()}
 
     def _count(self) -> int:
         default = np.clip(np.sqrt(self.n_rows_), 10, 1000)
@@ -111,6 +174,11 @@ class _Line(Context):
         return str(self.column)
 
     def _labels(self) -> list[str]:
+        if self.breaks is not None and len(self.spans_):
+            starts = [self._spell(value) for value in self.spans_[1:, 0]]
+            below = [self._BELOW.format(start) for start in starts]
+            inner = map("{} to {}".format, starts, below[1:])
+            return [below[0], *inner, self._FROM.format(starts[-1])]
         ends = ([self._spell(value) for value in span] for span in self.spans_)
         return [first if first == last else f"{first} to {last}" for first, last in ends]
 
@@ -136,6 +204,8 @@ class Ordinal(_Line):
         Numbers, an ordered categorical, or the levels that ``levels`` puts in order.
     levels
         The levels from lowest to highest.
+    breaks
+        Your own borders, rising: numbers or levels. A break belongs to the cluster above it.
     n_clusters
         The most clusters. By default the square root of the number of rows, from 10 to 1,000.
     reach
@@ -145,6 +215,8 @@ class Ordinal(_Line):
     --------
     >>> Ordinal("age", n_clusters=2).fit(pd.DataFrame({"age": [20, 25, 60, 70]})).labels()
     ['(missing)', '20 to 25', '60 to 70']
+    >>> Ordinal("age", breaks=[18, 65]).fit(pd.DataFrame({"age": [18, 70]})).labels()
+    ['(missing)', 'under 18', '18 to under 65', '65 and over']
     """
 
     def __init__(
@@ -152,6 +224,7 @@ class Ordinal(_Line):
         column: str,
         *,
         levels: Sequence[Hashable] | None = None,
+        breaks: Sequence[Any] | None = None,
         n_clusters: int | None = None,
         reach: int = 1,
         own_words: bool = False,
@@ -159,6 +232,7 @@ class Ordinal(_Line):
     ) -> None:
         self.column = column
         self.levels = levels
+        self.breaks = breaks
         self.n_clusters = n_clusters
         self.reach = reach
         self.own_words = own_words
@@ -196,15 +270,25 @@ class Ordinal(_Line):
 
 
 class Timeline(_Line):
-    """Periods with about equally many rows, each linked to the periods before and after it.
+    """Periods, each linked to the periods before and after it.
 
-    A time outside the training range gets the nearest period.
+    They have about equally many rows, unless ``period`` or ``breaks`` is given. Then one without
+    rows is a cluster too, so that a gap stays a gap. A time outside the training range gets the
+    nearest period.
 
     Parameters
     ----------
     column
         Timestamps, dates, their text, or numbers such as years. A time without an offset
         counts as UTC.
+    period
+        ``"day"``, ``"week"`` (from Monday), ``"month"``, ``"quarter"``, ``"year"`` or
+        ``"decade"``; at most 20,000 of them. Numbers are taken for years.
+    breaks
+        Your own borders, rising: dates or years. A break starts a period.
+    tz
+        ``period`` and ``breaks`` follow the clock that each time carries. With ``tz``, times that
+        have an offset are read on this zone's clock instead.
     n_clusters
         The most periods. By default the square root of the number of rows, from 10 to 1,000.
     reach
@@ -215,18 +299,30 @@ class Timeline(_Line):
     >>> days = pd.DataFrame({"time": ["2014-10-01", "2014-10-02", "2015-01-01", None]})
     >>> Timeline("time", n_clusters=3).fit(days).groups(days)
     array([1, 2, 3, 0])
+    >>> Timeline("time", period="month").fit(days).labels()
+    ['(missing)', '2014-10', '2014-11', '2014-12', '2015-01']
+    >>> Timeline("time", breaks=["2014-10-02", 2015]).fit(days).labels()[1:]
+    ['before 2014-10-02', '2014-10-02 to before 2015-01-01', 'from 2015-01-01']
     """
+
+    _BELOW, _FROM = "before {}", "from {}"
 
     def __init__(
         self,
         column: str,
         *,
+        period: str | None = None,
+        breaks: Sequence[Any] | None = None,
+        tz: str | None = None,
         n_clusters: int | None = None,
         reach: int = 1,
         own_words: bool = False,
         name: str | None = None,
     ) -> None:
         self.column = column
+        self.period = period
+        self.breaks = breaks
+        self.tz = tz
         self.n_clusters = n_clusters
         self.reach = reach
         self.own_words = own_words
@@ -235,10 +331,62 @@ class Timeline(_Line):
     def _values(self, column: pd.Series, *, fitting: bool) -> np.ndarray:
         if fitting:
             self.numeric_ = holds_numbers(column)
+            self._check_calendar()
         if self.numeric_:
-            return as_numbers(column, "is not a number, as this column was in training")
-        instants = as_times(column).instant.to_numpy().astype("datetime64[us]")
-        return np.asarray((instants - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
+            numbers = as_numbers(column, "is not a number, as this column was in training")
+            if self.period is not None:
+                refuse_rows(column, np.abs(numbers) > 9999, "is not a year")
+            return numbers
+        times = as_clock(column, self.tz) if self._binned() else as_times(column).instant
+        since = times.to_numpy().astype("datetime64[us]") - np.datetime64(0, "us")
+        return np.asarray(since / np.timedelta64(1, "s"))
+
+    def _check_calendar(self) -> None:
+        if self.period is not None:
+            one_of("period", self.period, PERIODS)
+        if self.numeric_ and self.period not in (None, "year", "decade"):
+            raise ValueError(
+                f"the column {self.column!r} holds numbers, which are taken for years, so period "
+                f"must be 'year' or 'decade', not {self.period!r}; pd.to_datetime makes dates"
+            )
+        if self.tz is not None and not self._binned():
+            raise ValueError(f"tz needs period or breaks: runs of {self.column!r} have no clock")
+
+    def _bins(self, values: np.ndarray) -> np.ndarray:
+        if self.period is None:
+            return super()._bins(values)
+        if not len(values):
+            return np.empty((0, 2))
+        ends, years = np.array([values.min(), values.max()]), PERIODS[self.period][1]
+        first, last = ends // years if self.numeric_ else period_at(ends, self.period)
+        if (count := int(last - first) + 1) > MOST_PERIODS:
+            raise ValueError(
+                f"the column {self.column!r} runs from {' to '.join(map(self._spell, ends))}, "
+                f"which is {count:,} {self.period}s, past the limit of {MOST_PERIODS:,}; choose a "
+                "longer period, or mend the times that are wrong"
+            )
+        numbers = first + np.arange(count + 1)
+        if self.numeric_:
+            return np.asarray(numbers[:-1, None] * years + [0, years - 1])
+        return _between(start_of(numbers, self.period))
+
+    def _break_values(self, breaks: pd.Series) -> np.ndarray:
+        if self.numeric_:
+            return as_numbers(breaks, "is not a number, as the column's values are")
+        breaks = breaks.map(level_name).str.replace(r"^(\d{4})$", r"\1-01-01", regex=True)
+        if self.tz is None:
+            refuse_rows(breaks, as_times(breaks).has_offset, "has an offset from UTC; give tz=")
+        return super()._break_values(breaks)
+
+    def _saved_params(self) -> dict[str, Any]:
+        return super()._saved_params() | {"tz": None if self.tz is None else str(self.tz)}
+
+    def _labels(self) -> list[str]:
+        if self.period is None:
+            return super()._labels()
+        if self.numeric_:
+            return [self._spell(x) + "s" * (self.period == "decade") for x in self.spans_[:, 0]]
+        return [period_label(start, self.period) for start in self.spans_[:, 0]]
 
     def _spell(self, value: float) -> str:
         if self.numeric_:

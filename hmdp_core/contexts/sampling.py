@@ -10,10 +10,12 @@ from sklearn.base import clone
 from .base import Context
 from .columns import as_levels, column_of
 from .cycle import Cycle
+from .embedding import Embedding
 from .levels import Category
 from .lines import _Line
 from .place import Place, coordinates
 from .tags import Tags
+from .vectors import unit_vectors
 
 _FEW_VALUES = 1_000  # a line with no more than these may give each a cluster, however rare
 
@@ -47,6 +49,9 @@ def landmarks(context: Any, metadata: pd.DataFrame) -> pd.DataFrame:
         distinct, rows = np.unique(values, return_index=True)
         rows = rows[np.isfinite(distinct)]
         rows = rows[[0, -1]] if len(rows) > _FEW_VALUES else rows
+    elif isinstance(context, Embedding):
+        chunks = unit_vectors(column_of(metadata, context.column))
+        rows = np.concatenate([rows, *(known for known, _ in chunks)])[:1]
     elif isinstance(context, Cycle):
         context._clock(metadata)
     elif isinstance(context, Place):
