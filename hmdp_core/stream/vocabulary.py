@@ -69,13 +69,20 @@ def learn_vocabulary(
         raise ValueError(f"{kinds[True]} holds texts, but {kinds[False]} holds lists of tokens")
     least = usual_min_df(n_rows * (True in kinds)) if min_df is None else min_df
 
-    def widespread(pairs: Any, only: set[str] | None = None) -> set[str]:
+    def widespread(pairs: Any, only: set[str]) -> set[str]:
         return {key for keys, _ in tally(read, _spread, least, pairs, only) for key in keys}
 
     if reader.phrases:
         found = _collocations(read, reader, max(phrases.LEAST_COUNT, least))
         reader = replace(reader, pairs=phrases.without_rare(found, widespread))
-    words = widespread(reader.pairs)
+    most, words, common = reader.most_documents(n_rows), set(), []
+    for keys, spread in tally(read, _spread, least, reader.pairs, None):
+        for key, n in zip(keys, spread.tolist(), strict=True):
+            if n > most:
+                common.append(key)
+            else:
+                words.add(key)
+    reader = replace(reader, common=tuple(sorted(common)))
     if reader.stem:
         forms = sorted(
             (*both.split(_BETWEEN), n)

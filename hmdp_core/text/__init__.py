@@ -9,7 +9,19 @@ from .languages import languages, stop_words_of
 from .reader import Counted, count_words, learn_words
 from .reader import NoWordsError as NoWordsError
 from .reader import Reader as Reader
+from .splitting import PASSAGE as PASSAGE
+from .splitting import PASSAGE_OF as PASSAGE_OF
+from .splitting import are_long as are_long
+from .splitting import passages
 from .vectorizers import Vectorizer as Vectorizer
 from .words import tokenize
 
-__all__ = ["Counted", "count_words", "languages", "learn_words", "stop_words_of", "tokenize"]
+__all__ = [
+    "Counted",
+    "count_words",
+    "languages",
+    "learn_words",
+    "passages",
+    "stop_words_of",
+    "tokenize",
+]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -25,7 +26,7 @@ class NoWordsError(ValueError):
     """The command words this in terms of its own options."""
 
     def __str__(self) -> str:
-        return "no word is left in the documents; check stop_words and min_df"
+        return "no word is left in the documents; check stop_words, min_df and max_df"
 
 
 class Counted(NamedTuple):
@@ -67,6 +68,10 @@ class Reader:
     stems: Mapping[str, str] = field(default_factory=dict)  # of the forms that were trained on
     pairs: tuple[Pair, ...] = ()
     max_df: float | None = None
+    common: tuple[str, ...] = ()  # the words or stems that max_df has left out
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "common", tuple(self.common))  # a file holds a list
 
     @classmethod
     def of(
@@ -82,6 +87,7 @@ class Reader:
         """The reader for a model's arguments, which are checked."""
         stem, phrases = true_or_false("stem", stem), true_or_false("phrases", phrases)
         language = None if language is None else language_name(language)
+        max_df = _checked_max_df(max_df)
         automatic = isinstance(stop_words, str) and stop_words == "auto"
         if vectorizer is not None:
             vectorizers.check_vectorizer(vectorizer)
@@ -91,6 +97,8 @@ class Reader:
                     "a CountVectorizer decides the words alone; to add language, stop_words, stem "
                     "or phrases, pass vectorizer=its.build_analyzer()"
                 )
+            if max_df is not None:
+                raise ValueError("a CountVectorizer decides the words alone; set max_df on it")
             return cls(vectorizer=copy(vectorizer))
         if stem:
             stems_of([], language or "english")  # refuses before any text is read
@@ -105,7 +113,7 @@ class Reader:
         return cls(language, stop_list, unwanted, stem, phrases, vectorizer, max_df=max_df)
 
     def updated(self, asked: Self, vocabulary: np.ndarray) -> Self:
-        """The reader to go on training with. Only the stop words may have changed."""
+        """The reader to go on training with. Only the stop words and max_df may have changed."""
         old, new = (
             (one.language, one.stem, one.phrases, vectorizers.describe(one.vectorizer, vocabulary))
             for one in (self, asked)
@@ -115,8 +123,16 @@ class Reader:
                 "language, stem, phrases or vectorizer has changed; call fit to start afresh"
             )
         if asked.stop_list and asked.stop_list == self.stop_list:
-            return self  # with the list as it was, whatever its library has now
-        return replace(self, stop_list=asked.stop_list, stop_words=asked.stop_words)
+            asked = replace(asked, stop_words=self.stop_words)  # whatever its library has now
+        return replace(
+            self, stop_list=asked.stop_list, stop_words=asked.stop_words, max_df=asked.max_df
+        )
+
+    def most_documents(self, n_documents: int) -> float:
+        """How many of the documents a word may be in."""
+        if isinstance(self.max_df, float):
+            return round(self.max_df * n_documents, 6)  # 0.29 * 100 is below 29
+        return self.max_df or np.inf
 
     def count(self, documents: Documents, vocabulary: np.ndarray) -> sparse.csr_array:
         """Counts over a fixed vocabulary. Words outside it are left out."""
@@ -158,12 +174,14 @@ class Reader:
             counts, words = vectorizers.fitted_counts(self.vectorizer, each)
             return Counted(counts, words, count_duplicates(counts), self)
         tokens = self.tokens_of(each, texts)
+        n_documents = n_earlier + len(tokens.starts) - 1
         if min_df is None:
-            min_df = usual_min_df(n_earlier + len(tokens.starts) - 1 if texts else 0)
-        return self._learn_from(tokens, texts, known, whole_number("min_df", min_df, 1))
+            min_df = usual_min_df(n_documents if texts else 0)
+        least, most = whole_number("min_df", min_df, 1), self.most_documents(n_documents)
+        return self._learn_from(tokens, texts, known, least, most)
 
     def _learn_from(
-        self, tokens: Tokens, texts: bool, known: np.ndarray | None, min_df: int
+        self, tokens: Tokens, texts: bool, known: np.ndarray | None, min_df: int, most: float
     ) -> Counted:
         old = [] if known is None else known.tolist()
         n_duplicates = tokens.n_duplicates()
@@ -172,8 +190,10 @@ class Reader:
             pairs = find_pairs(tokens, self.pairable(keys, texts), min_df)
         tokens, keys = joined(tokens, keys, pairs)
         have = {self.stems.get(word, word) for word in old}
-        new = tokens.widespread(keys, min_df) - have
-        reader = replace(self, pairs=pairs)
+        terms, spread = tokens.spread(keys)
+        common = {terms[n] for n in np.flatnonzero(spread > most)}.union(self.common) - have
+        new = {terms[n] for n in np.flatnonzero(spread >= min_df)} - have - common
+        reader = replace(self, pairs=pairs, common=tuple(sorted(common)))
         if self.stem:
             used = have.union(new, *pairs)
             forms = zip(tokens.words, keys, strict=True)
@@ -223,6 +243,21 @@ def usual_min_df(n_texts: int) -> int:
     return 1 if n_texts < 1_000 else 2 if n_texts < 10_000 else 5
 
 
+def _checked_max_df(max_df: Any) -> float | None:
+    """A float is a share and an int is a number of documents."""
+    if max_df is None:
+        return None
+    if isinstance(max_df, Integral):
+        if not isinstance(max_df, bool) and int(max_df) >= 1:
+            return int(max_df)
+    elif isinstance(max_df, Real) and 0 < float(max_df) <= 1:
+        return float(max_df)
+    raise ValueError(
+        "max_df must be a share above 0 and up to 1.0, or a whole number of documents, "
+        f"not {max_df!r}"
+    )
+
+
 def _as_vocabulary(words: Iterable[str]) -> np.ndarray:
     """A model's vocabulary stays as it is; it may hold the numbers of unnamed columns."""
     ready = isinstance(words, np.ndarray) and words.dtype.kind in "Oiu"
@@ -253,14 +288,16 @@ def learn_words(
     known: Iterable[str] | None = None,
     stop_words: str | Collection[str] | None = "english",
     min_df: int | None = None,
+    max_df: float | None = None,
     n_earlier: int = 0,
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """Counts and their vocabulary: the ``known`` words, and then the new ones in order.
 
     A new word must be in ``min_df`` documents. For texts that is by default 1, 2 from 1,000
     documents and 5 from 10,000, counting the ``n_earlier`` ones of a stream; for token lists it
-    is 1. The stop words of a named language leave texts only; a list leaves token lists too.
-    A count matrix is never filtered.
+    is 1. It may be in no more than ``max_df``: a share of the documents, the earlier ones
+    included, or a whole number of them. The stop words of a named language leave texts only; a
+    list leaves token lists too. A count matrix is never filtered.
 
     Returns
     -------
@@ -276,4 +313,5 @@ def learn_words(
     (['colds', 'flu', 'season'], [[0, 1, 1], [1, 2, 0]])
     """
     words = None if known is None else _as_vocabulary(known)
-    return Reader.of(stop_words=stop_words).learn(documents, words, min_df, n_earlier)[:2]
+    reader = Reader.of(stop_words=stop_words, max_df=max_df)
+    return reader.learn(documents, words, min_df, n_earlier)[:2]

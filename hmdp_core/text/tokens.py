@@ -106,7 +106,7 @@ def from_texts(texts: Iterable[str], language: str | None, *, gaps: bool) -> Tok
     Arrow cuts the texts at white space, and only the distinct chunks meet the rules for words.
     """
     table = byte_table(language, blank=not gaps)
-    blocks = [_chunks(block, table) for block in _blocks(texts)]
+    blocks = [_chunks(block, table) for block in blocks_of(texts)]
     merged = pa.concat_arrays([chunks.dictionary for _, chunks in blocks]).dictionary_encode()
     words_of_chunk, words = _words_of(merged.dictionary, language, gaps)
     starts, ids, first = [np.zeros(1, np.int64)], [], 0
@@ -121,7 +121,7 @@ def from_texts(texts: Iterable[str], language: str | None, *, gaps: bool) -> Tok
     return Tokens(np.concatenate(starts), np.concatenate(ids), words)
 
 
-def _blocks(texts: Iterable[str]) -> Iterator[list[str]]:
+def blocks_of(texts: Iterable[str]) -> Iterator[list[str]]:
     """The texts in lists of about the same length in characters; at least one."""
     block: list[str] = []
     size = 0

@@ -12,7 +12,7 @@ UNSPACED = rf"[{SOUTH_EAST}{HAN}{HIRAGANA}\p{{Katakana}}ー]"
 # What is paired is a letter with its marks, the vowels that are written before and after it,
 # and the letters that are stacked under it.
 _OPENS = regex.compile(rf"[[{SOUTH_EAST}{HAN}{HIRAGANA}]--[ะาำๅະາຳ]]", regex.V1)
-_HOLDS_NEXT = regex.compile(r"[เ-ไເ-ໄ\u17d2\u1039]")
+HOLDS_NEXT = regex.compile(r"[เ-ไເ-ໄ\u17d2\u1039]")
 _ANY = regex.compile(UNSPACED, regex.V1)
 
 
@@ -31,7 +31,7 @@ def paired(words: list[str]) -> pa.Array:
     text = "".join(words)
     points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     opens = _matching(_OPENS, points)
-    opens[1:] &= ~_matching(_HOLDS_NEXT, points)[:-1]
+    opens[1:] &= ~_matching(HOLDS_NEXT, points)[:-1]
     firsts = np.append(0, np.cumsum(pc.utf8_length(whole).to_numpy()))
     opens[firsts[firsts < len(points)]] = False
     if not opens.any():
