@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..analysis import (
     clusters,
+    correlations,
     differences,
     draws,
     effects,
@@ -19,6 +20,8 @@ from ..analysis import (
     prediction,
     prevalence,
     search,
+    typical,
+    wording,
 )
 from ..analysis.described import Described, describe, explained_in
 from ..analysis.fitted import FURTHER
@@ -312,6 +315,132 @@ class AnalysedModel(ContextModel):
         given = self._described(documents, metadata, self.contexts_)
         variance = given.calibration.size_variance
         return draws.draws(given.fitted, variance, given.corpus, n, self._seed, self.n_jobs)
+
+    def wording(
+        self,
+        topic: int | str,
+        column: str | Context,
+        a: Any,
+        b: Any,
+        documents: Documents,
+        metadata: pd.DataFrame,
+        *,
+        cluster: Any = None,
+        level: float = 0.95,
+    ) -> pd.DataFrame:
+        """How groups ``a`` and ``b`` word the same topic, as stm's content covariates tell it.
+
+        How much a group uses the topic does not count. Reposts count once, and the passages of a
+        document are one cluster. If the fit gave each group a topic of its own, merge them first.
+
+        Parameters
+        ----------
+        topic
+            Its number or name.
+        column, a, b
+            As ``name``, ``a`` and ``b`` of :meth:`difference`. A document in both is left out.
+        documents, metadata, cluster, level
+            As for :meth:`prevalence`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each ``word`` with at least ten tokens in the topic, from the most telling of
+            ``a`` to the most telling of ``b``. ``rate_a`` and ``rate_b`` are its share of each
+            group's tokens in the topic. ``estimate`` is the logarithm of their ratio, kept finite
+            where a group never uses the word. ``se``, ``lower``, ``upper`` and ``p`` go with it,
+            and ``q`` is the false discovery rate among these words (Benjamini and Hochberg).
+            ``attrs`` has the ``"topic"``, the ``"groups"``, and what :meth:`effects` has there.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP
+        >>> texts = ["estate tax law", "death tax law"] * 50
+        >>> posts = pd.DataFrame({"party": ["Left", "Right"] * 50})
+        >>> found = HMDP(1).fit(texts).wording(0, "party", "Left", "Right", texts, posts)
+        >>> found.query("q < 0.05")["word"].tolist()
+        ['estate', 'death']
+        """
+        check_is_fitted(self)
+        prevalence.check_level(level)
+        given, key = self._described_by(column, documents, metadata, [], True)
+        return wording.wording(given, self.vocabulary_, topic, key, a, b, cluster, level)
+
+    def typical_documents(
+        self,
+        topic: int | str,
+        documents: Documents,
+        metadata: pd.DataFrame | None = None,
+        *,
+        n: int = 5,
+    ) -> pd.DataFrame:
+        """The documents that have most of a topic, none of which repeats another.
+
+        They are chosen by a lower bound of the share, so a few words do not win by luck.
+
+        Parameters
+        ----------
+        topic
+            Its number or name.
+        documents, metadata
+            A context whose column is absent is left out. If the rows come from ``text.passages``,
+            each document gives at most one.
+        n
+            The most documents, up to 1,000. None has less of the topic than the average.
+
+        Returns
+        -------
+        DataFrame
+            By falling share: the row's ``position``, its ``share`` as in ``transform`` and, unless
+            the documents are counts, its ``text``. Of a long text, that is the passage that has
+            most of the topic.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP
+        >>> model = HMDP(2, random_state=0).fit(["goal match cup", "vote law bill"] * 50)
+        >>> sport = model.transform(["goal"]).argmax()
+        >>> texts = ["The vote", "A goal", "A late goal won the cup match"]
+        >>> model.typical_documents(sport, texts, n=1)["text"].tolist()
+        ['A late goal won the cup match']
+        """
+        counts, table = self._read(documents := search.listed(documents), metadata)
+        return typical.typical_documents(
+            self.fitted_, topic, documents, counts, table, self.count_words, n, self.n_jobs
+        )
+
+    def topic_correlations(
+        self, documents: Documents, metadata: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        """Pearson's correlation, over the documents, of their true shares of each two topics.
+
+        It is estimated from pairs of words within documents. Unlike the correlation of
+        ``transform``, it is not biased by short documents, by the prior, or by words that topics
+        share. Shares sum to 1, which pulls it below zero: K equally large topics that have nothing
+        to do with each other have −1 / (K − 1).
+
+        Parameters
+        ----------
+        documents, metadata
+            Reposts count once, and documents of one word not at all. The rows of ``text.passages``
+            are joined into their documents; leave out the column ``passage_of`` to correlate
+            passages. Contexts are read only to set their own words aside.
+
+        Returns
+        -------
+        DataFrame
+            Topics by topics, under their names if they have any, without hidden and empty ones.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP
+        >>> texts = ["goal match", "vote law"] * 50
+        >>> model = HMDP(2, random_state=0).fit(texts)
+        >>> model.topic_correlations(texts).round(2).to_numpy().tolist()
+        [[1.0, -1.0], [-1.0, 1.0]]
+        """
+        counts, table = self._read(documents, metadata)
+        return correlations.topic_correlations(self.fitted_, counts, table, self.n_jobs)
 
     def own_words(self, name: str, n_words: int = 10) -> pd.DataFrame:
         """The words that each cluster uses beside the topics, in a context with ``own_words=True``.
