@@ -41,6 +41,11 @@ FAINT_TOKENS = 1_000  # that a topic needs unless it stands out clearly; with fe
 NEARLY_ALL = 2 / 3  # of n_topics; the count errs low on faint topics, so from here on all are kept
 VARIMAX_STEPS = 30  # the rotation has settled by then
 NEW_THEME = 0.5  # a mini-batch's topic with no larger overlap with any known one gets a spare topic
+AUTO_TOPICS = 100  # the eigenvalues that n_topics="auto" looks at, and so the most that it finds
+
+# Seed words. These were chosen on the injuries.
+SEED_WEIGHT = 1.0  # pseudo-tokens for each token of a seed
+SEED_OVERLAP = 0.4  # with less, a seeded topic is not the one that the start has found
 
 # The variational loop.
 RELAXATION = (3.0, 2.0, 1.5, 1.0)  # ω of the sweeps between two M-steps; the last is plain CVB0

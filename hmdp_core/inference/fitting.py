@@ -13,6 +13,7 @@ from . import constants
 from .folds import Folds, Refit, pass_shares, statistics_of
 from .gibbs import Run, sample_from
 from .graph import ContextGraph, Corpus
+from .seeds import NO_SEEDS, Seeds
 from .start import Spectrum
 from .state import Learning, Priors, State, Statistics, first_eta, floored
 from .variational import Block, optimise
@@ -53,6 +54,19 @@ class Fit:
     sampling: bool = True  # or the fit stays variational
     own_contexts: list[int] = field(default_factory=list)
     start: np.ndarray | None = None  # words by topics, to start from; a column of zeros stays empty
+    seeds: Seeds = NO_SEEDS
+    n_found: int | None = None  # the topics to start with, if they have been counted already
+
+    def with_counted_topics(self, corpus: Corpus) -> "Fit":
+        """With room for just the main topics of ``corpus``, and for the seeded ones."""
+        corpus, rng = corpus.rows(np.diff(corpus.counts.indptr) > 0), np.random.default_rng(0)
+        size = len(corpus.nodes)
+        share = self.sample_share(corpus.counts.sum(), size, constants.SAMPLE_TOKENS)
+        sample = corpus.rows(rng.permutation(size)[: int(np.ceil(share * size))])
+        count = Spectrum(sample, constants.AUTO_TOPICS).n_main()
+        room = count + self.seeds.n_topics
+        priors = replace(self.priors, pi0=np.full(room, 1 / room))
+        return replace(self, priors=priors, n_found=count)
 
     def fits_in_memory(self, corpus: Corpus) -> bool:
         """Whether ``batch`` can take these documents."""
@@ -89,7 +103,7 @@ class Fit:
             self.sampling and enough and not self.learning.thesis
         )
         with threads(run.n_jobs) as threaded:
-            block = Block(corpus, state, self.learning.thesis, threaded)
+            block = Block(corpus, state, self.learning.thesis, threaded, seeds=self.seeds)
             block.start_from(weights)
             sweeps = (
                 min(constants.START_SWEEPS, run.max_sweeps // 2) if sampling else run.max_sweeps
@@ -98,9 +112,14 @@ class Fit:
         if sampling:
             topics = block.drawn_topics(rng)
             del block
-            state = sample_from(state, topics, corpus, self.learning, self.own_contexts, run)
+            state = sample_from(
+                state, topics, corpus, self.learning, self.own_contexts, run, self.seeds
+            )
+        words = state.statistics.words  # an empty seeded topic would lose its number
+        words[self.seeds] = np.maximum(words[self.seeds], 1e-6)
         sizes = state.topic_sizes()
         spare = self.emptying & (sizes < constants.SPARE_SIZE * sizes.mean())
+        spare[: self.seeds.n_topics] = False
         return state.relabelled(np.where(spare, -1, used), n_topics)
 
     def _first_topics(
@@ -110,17 +129,23 @@ class Fit:
         if self.start is not None:
             used = np.flatnonzero(self.start.any(axis=0))
             return used, self.start[:, used]
-        count, counting = len(self.priors.pi0), self.emptying and not self.learning.thesis
+        weights = self._found_topics(corpus, rng)
+        if self.seeds.n_topics:
+            found = weights if self.spectral else weights * corpus.counts.sum(axis=0)[:, None]
+            weights = self.seeds.start(corpus.counts, found, len(self.priors.pi0))
+        return np.arange(weights.shape[1]), weights
+
+    def _found_topics(self, corpus: Corpus, rng: np.random.Generator) -> np.ndarray:
+        count = self.n_found or len(self.priors.pi0)
+        counting = self.emptying and not (self.learning.thesis or self.n_found)
         if self.spectral or counting:
             spectrum = Spectrum(corpus, count)
             supported = spectrum.n_supported() if counting else count
             faint = counting and supported > spectrum.n_clear()
             count = count if faint and supported >= constants.NEARLY_ALL * count else supported
         if self.spectral:
-            return np.arange(count), spectrum.topics(count)
-        return np.arange(count), rng.standard_exponential(
-            (corpus.counts.shape[1], count), np.float32
-        )
+            return spectrum.topics(count)
+        return rng.standard_exponential((corpus.counts.shape[1], count), np.float32)
 
     def sample_share(self, n_tokens: float, n_documents: int, sample_tokens: int) -> float:
         """The share of a large corpus that ``batch`` is given: a few hundred documents at least."""
@@ -167,9 +192,14 @@ class Fit:
         )
         if not shares:
             return sample
-        folds = Folds(
-            state, refit, shares, [state.statistics * (1 / constants.N_FOLDS)] * constants.N_FOLDS
-        )
+
+        def with_seeds(fold: int, share: float, others: State) -> Statistics:
+            words = others.statistics.words
+            with self.seeds.pinned(words, np.zeros(words.shape[1])):
+                return refit(fold, share, others)
+
+        parts = [state.statistics * (1 / constants.N_FOLDS)] * constants.N_FOLDS
+        folds = Folds(state, with_seeds, shares, parts)
         resume(folds)
         optimise(
             folds,
@@ -202,9 +232,8 @@ class Fit:
         state.statistics.words *= np.float32((1 - step) * (seen + tokens) / seen)
         state.statistics.context_tables *= (1 - step) * tokens / (step * seen)
         with threads(self.run.n_jobs) as threaded:
-            block = Block(
-                corpus, state, self.learning.thesis, threaded, step * (seen + tokens) / tokens
-            )
+            weight = step * (seen + tokens) / tokens
+            block = Block(corpus, state, self.learning.thesis, threaded, weight, self.seeds)
             optimise(block, self.learning, 2 * len(constants.RELAXATION), 0)
         state.priors.alpha = alpha * (state.priors.alpha / alpha) ** step
         state = state.relabelled(used, earlier.n_topics)

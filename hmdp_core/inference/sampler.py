@@ -16,6 +16,7 @@ from .chain import Chain, DenseChain, SparseChain
 from .conditionals import Clusters, redraw_clusters, redraw_word_prior
 from .graph import ContextGraph, Corpus
 from .merging import merge_alike
+from .seeds import NO_SEEDS, Seeds
 from .state import Learning, Priors, State, Statistics, floored, moved_columns
 
 
@@ -37,6 +38,7 @@ class Sampler:
     own_contexts: list[int] = field(default_factory=list)
     interval: int = 1
     done: int = 0
+    seeds: Seeds = NO_SEEDS
 
     def __post_init__(self) -> None:
         self.priors = deepcopy(self.priors)
@@ -77,14 +79,16 @@ class Sampler:
     def step(self) -> bool:
         """One sweep. Returns whether the word prior was drawn too."""
         chain, priors, learning, rng = self.chain, self.priors, self.learning, self.rng
-        chain.sweep(self.parts(self.clusters.topics), priors, rng, self.each)
+        with self.seeds.pinned(chain.word_counts, chain.totals):
+            chain.sweep(self.parts(self.clusters.topics), priors, rng, self.each)
         self.done += 1
         if self.done % self.interval == 0:
             self.clusters = redraw_clusters(
                 self.graph, priors, self.clusters.topics, learning, chain, rng
             )
         if due := self.done % constants.PRIOR_INTERVAL == 0:
-            redraw_word_prior(priors, learning, chain, rng)
+            with self.seeds.pinned(chain.word_counts, chain.totals):
+                redraw_word_prior(priors, learning, chain, rng)
             self.trace[self.done] = {
                 "topics": int(np.count_nonzero(chain.totals)), "alpha1": priors.alpha,
                 "beta0": priors.beta, "gamma": priors.gamma, "alpha0": priors.alpha0[0],

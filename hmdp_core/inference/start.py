@@ -83,6 +83,16 @@ class Spectrum:
         faint = min(2 * above - self.n_clear(), self.corpus.counts.sum() // constants.FAINT_TOKENS)
         return int(min(max(faint, self.n_clear(), 2), self.n_topics))
 
+    def n_main(self) -> int:
+        """The topics before the elbow of the eigenvalues, and at least two."""
+        if len(self.values) < 3:
+            return len(self.values)
+        logs = np.log(np.maximum(self.values[1:], self._chance))
+        sizes = np.arange(1, len(logs))
+        between = np.cumsum(logs - logs.mean())[:-1] ** 2 / (sizes * sizes[::-1])
+        elbow = 2 + between.argmax()
+        return int(max(min(elbow, self.n_clear()), 2))
+
     def topics(self, n_topics: int) -> np.ndarray:
         """Words by topics: weights to start from. Those beyond the eigenvectors are random."""
         loadings = varimax(self.vectors[:, :n_topics])

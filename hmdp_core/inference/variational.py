@@ -17,6 +17,7 @@ from ..kernels.layout import as_entries, even_cuts, plan_rounds, sort_by_key
 from ..kernels.threads import PIECES
 from . import constants
 from .graph import Corpus, sum_over_nodes
+from .seeds import NO_SEEDS, Seeds
 from .state import (
     Learning,
     State,
@@ -99,9 +100,10 @@ class Block:
     """
 
     def __init__(
-        self, corpus: Corpus, state: State, thesis: bool, threaded: bool, weight: float = 1.0
-    ) -> None:
-        self.corpus, self.state, self.thesis = corpus, state, thesis
+        self, corpus: Corpus, state: State, thesis: bool, threaded: bool, weight: float = 1.0,
+        seeds: Seeds = NO_SEEDS,
+    ) -> None:  # fmt: skip
+        self.corpus, self.state, self.thesis, self.seeds = corpus, state, thesis, seeds
         (n_words, width), graph = state.statistics.words.shape, state.graph
         self.threaded = threaded and corpus.counts.nnz * width >= constants.THREADED_CELLS
         self.weight = weight
@@ -143,11 +145,12 @@ class Block:
             by_context, scores, self.thesis,
         )  # fmt: skip
         totals = state.statistics.topic_totals() + len(words) * priors.beta
-        for step in steps:
-            cvb0.sweep(
-                self.entries, self.rounds, documents, self.q, words, totals, self.changes,
-                priors.smoothing(len(words)), self.weight, step, step == 1, self.threaded,
-            )  # fmt: skip
+        with self.seeds.pinned(words, totals):
+            for step in steps:
+                cvb0.sweep(
+                    self.entries, self.rounds, documents, self.q, words, totals, self.changes,
+                    priors.smoothing(len(words)), self.weight, step, step == 1, self.threaded,
+                )  # fmt: skip
         self.offers, by_edge, self.absent = offers, np.zeros_like(offers), np.ones_like(offers)
         tables.share_tables(
             self.by_group, graph.edge_starts, offers, self.ratios, by_edge, self.absent,

@@ -34,7 +34,7 @@ from ..inference.state import State
 from ..io.archive import write_archive
 from ..text import Counted, Documents, NoWordsError, Reader, Vectorizer, named_columns, vectorizers
 from . import saving
-from .settings import MOST_TOPICS, check_model_size
+from .settings import MOST_TOPICS, check_model_size, is_auto
 
 _ROUTED = {"documents": UNUSED, "metadata": True}
 
@@ -102,7 +102,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         counted = self.learn_words(documents, vocabulary=vocabulary)
         self._fit(counted, self._matching(metadata_among(y, metadata), counted.counts.shape[0]))
         self._adopt_text(counted)
-        return self
+        return self._warned()
 
     @abstractmethod
     def _fit(self, counted: Counted, metadata: pd.DataFrame) -> None:
@@ -133,7 +133,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         self._check_params()
         counted = self.learn_words(documents, vocabulary=vocabulary)
         metadata = metadata_among(y, metadata)
-        check_shares_size(counted.counts.shape[0], self.n_topics)
+        check_shares_size(counted.counts.shape[0], self._most_topics())
         return self.fit(counted, metadata=metadata)._shares(*self._read(counted.counts, metadata))
 
     def transform(self, documents: Documents, metadata: pd.DataFrame | None = None) -> np.ndarray:
@@ -576,8 +576,26 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         return metadata
 
     def _check_params(self) -> None:
-        whole_number("n_topics", self.n_topics, 1, MOST_TOPICS)
+        self._most_topics()
         whole_number("max_iter", self.max_iter, 1)
+
+    def _most_topics(self) -> int:
+        if is_auto(self.n_topics):
+            raise ValueError(
+                f'{type(self).__name__} needs a number for n_topics; HMDP(n_topics="auto") chooses '
+                "one, and compare_topic_counts compares several"
+            )
+        return whole_number("n_topics", self.n_topics, 1, MOST_TOPICS)
+
+    def _doubts(self) -> list[str]:
+        """What to warn of once a fit is complete."""
+        return []
+
+    def _warned(self, earlier: Collection[str] = ()) -> Self:
+        for doubt in self._doubts():
+            if doubt not in earlier:
+                warnings.warn(doubt, stacklevel=3)
+        return self
 
     def _draw_seed(self) -> int:
         return int(check_random_state(self.random_state).randint(2**31 - 1))
@@ -598,7 +616,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
     def _graph(self, contexts: dict[str, Context], n_words: int) -> ContextGraph:
         """The contexts' graphs as one, unless a model of them would not fit in memory."""
         graph = ContextGraph([context.graph() for context in contexts.values()])
-        check_model_size(n_words, graph.n_edges * bool(contexts), self.n_topics)
+        check_model_size(n_words, graph.n_edges * bool(contexts), self._most_topics())
         return graph
 
     def _one_parent(self) -> bool:

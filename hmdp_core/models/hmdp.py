@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from copy import copy, deepcopy
 from dataclasses import replace
 from itertools import compress
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from .. import __version__
+from ..analysis.curation import Curation
 from ..analysis.fitted import Fitted
 from ..analysis.nesting import wholes_of
 from ..analysis.scores import Calibration
@@ -23,7 +24,7 @@ from ..analysis.sums import Sums, joined_sums
 from ..checks import non_negative, one_of, true_or_false, whole_number
 from ..contexts import Context
 from ..contexts.grouping import fit_contexts, groups_of
-from ..inference.constants import SAMPLE_TOKENS
+from ..inference.constants import AUTO_TOPICS, SAMPLE_TOKENS
 from ..inference.fitting import Fit, hmdp_model
 from ..inference.graph import ContextGraph, Corpus
 from ..inference.plain import check_array, plain_state, state_from
@@ -41,6 +42,8 @@ from ..text.counts import originals
 from . import saving
 from .analysed import AnalysedModel
 from .base import metadata_among
+from .seeding import Seeding, checked_seeds, seeding_from
+from .settings import is_auto
 
 TRIAL_SWEEPS = 48  # of the variational fit by which ``select_contexts`` judges
 NOISE_WEIGHT = 0.05  # what a context that says nothing may get
@@ -54,9 +57,14 @@ class HMDP(AnalysedModel):
     Parameters
     ----------
     n_topics
-        The most topics K.
+        The most topics K. ``"auto"`` takes the main themes, up to 100, and leaves no spare topic:
+        it cuts the eigenvalues of the words' co-occurrence at their elbow.
     contexts
         The contexts. They are copied; the fitted ones are in ``contexts_``.
+    seeds
+        Maps names to lists of seed words, as in ``{"Trade": ["tariff", "duties"]}``. Each list
+        draws one of the first topics to its words, and names it. Seeds are read as the documents
+        are. Those that do not fit give a warning; see ``seeds_``.
     context_prior
         A prior belief about the weights: maps a context's name to a pseudo-count, which weighs as
         much as that many words that only this context explains.
@@ -148,11 +156,15 @@ class HMDP(AnalysedModel):
     True
     """
 
+    n_topics: Any
+    _seeding = Seeding()
+
     def __init__(
         self,
-        n_topics: int = 50,
+        n_topics: int | Literal["auto"] = 50,
         contexts: Sequence[Context] = (),
         *,
+        seeds: Mapping[str, Collection[str]] | None = None,
         context_prior: Mapping[str, float] | None = None,
         weighting: str = "held-out",
         method: str = "auto",
@@ -174,6 +186,7 @@ class HMDP(AnalysedModel):
     ) -> None:
         self.n_topics = n_topics
         self.contexts = contexts
+        self.seeds = seeds
         self.context_prior = context_prior
         self.weighting = weighting
         self.method = method
@@ -192,6 +205,28 @@ class HMDP(AnalysedModel):
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
+
+    @property
+    def seeds_(self) -> pd.DataFrame:
+        """How the seed words fared: a row for each word that a seed was read as.
+
+        Returns
+        -------
+        DataFrame
+            ``topic`` and ``name``; the ``seed`` as given, and the ``word`` of the vocabulary; its
+            ``tokens`` in the fit, the ``share`` of them that the topic has, and the ``main_topic``
+            that has most; and the ``problem``, which is "" if there is none.
+
+        Examples
+        --------
+        >>> from hmdp_core import HMDP
+        >>> model = HMDP(2, seeds={"Sport": ["Goal"]}, random_state=0)
+        >>> model.fit(["goal match", "vote law"] * 50).seeds_[["name", "word", "main_topic"]]
+            name  word  main_topic
+        0  Sport  goal           0
+        """
+        check_is_fitted(self)
+        return self._seeding.table(self._state)
 
     def partial_fit(
         self,
@@ -228,12 +263,13 @@ class HMDP(AnalysedModel):
             table, seed = self._matching(metadata, counted.counts.shape[0]), self._new_seed()
             contexts = fit_contexts(self.contexts, table, self._layout_seed(seed))
             fit, corpus = self._planned(contexts, counted.counts, table, seed)
+            seeding, training = self._read_seeds(counted), self._training(corpus)
+            fit = self._first(replace(fit, emptying=False), training, seeding)
             fit.check_size(corpus)
-            self._adopt_fit(
-                replace(fit, emptying=False).batch(self._training(corpus)), contexts, seed
-            )
+            self._adopt_fit(self._trimmed(fit.batch(training)), contexts, seed)
+            self._adopt_seeds(seeding)
             self._adopt_text(counted)
-            return self
+            return self._warned()
         counted = self._learn_more_words(documents, vocabulary, int(self.fitted_.group_sizes[-1]))
         table = self._matching(metadata, counted.counts.shape[0])
         self._check_unchanged()
@@ -243,11 +279,15 @@ class HMDP(AnalysedModel):
         fit, corpus = self._planned(contexts, counted.counts, table, self._seed)
         state = self._state.grown(len(counted.words), fit.graph, moves)
         state.priors.zeta_prior = fit.priors.zeta_prior
-        curation = self.fitted_.curation
+        totals = counted.counts.sum(axis=0).astype(float)
+        totals[: len(self._word_totals)] += self._word_totals
+        seeding = self._seeding.read(self.seeds, counted.reader, counted.words, totals)
+        fit.seeds, curation, doubts = seeding.seeds(), self.fitted_.curation, self._doubts()
         self._adopt_fit(fit.mini_batch(state, self._training(corpus)), contexts, self._seed)
+        self._seeding = seeding
         self._adopt_curation(curation)
         self._adopt_text(counted, resuming=True)
-        return self
+        return self._warned(doubts)
 
     def fit_stream(
         self,
@@ -314,7 +354,7 @@ class HMDP(AnalysedModel):
         )
         if not kept.outlives_fit:
             kept.remove()
-        return self
+        return self._warned()
 
     def transform_stream(
         self,
@@ -446,16 +486,16 @@ class HMDP(AnalysedModel):
         )
 
     def _fit(self, counted: Counted, metadata: pd.DataFrame) -> None:
-        seed = self._new_seed()
+        seed, seeding = self._new_seed(), self._read_seeds(counted)
         contexts = fit_contexts(self.contexts, metadata, self._layout_seed(seed))
         if self.select_contexts and contexts:
             trial = clone(self).set_params(
                 select_contexts=False, max_iter=min(TRIAL_SWEEPS, self.max_iter), verbose=False
             )
-            trial._fit_corpus(contexts, counted.counts, metadata, seed)
+            trial._fit_corpus(contexts, counted.counts, metadata, seed, seeding)
             trial._adopt_text(counted)
             contexts = trial.drop_contexts().contexts_
-        self._fit_corpus(contexts, counted.counts, metadata, seed)
+        self._fit_corpus(contexts, counted.counts, metadata, seed, seeding)
 
     def _fit_corpus(
         self,
@@ -463,11 +503,18 @@ class HMDP(AnalysedModel):
         counts: sparse.csr_array,
         metadata: pd.DataFrame,
         seed: int,
+        seeding: Seeding,
         start: np.ndarray | None = None,
     ) -> None:
         with self._progress(None) as report:
             fit, corpus = self._planned(contexts, counts, metadata, seed, report)
-            fit.start, training = start, self._training(corpus)
+            training = self._training(corpus)
+            if start is None:
+                fit = self._first(fit, training, seeding)
+            else:  # topics keep their numbers, and one that has a name must not be emptied
+                fit.start, fit.seeds = start, seeding.seeds()
+                fit.priors.pi0 = np.full(start.shape[1], 1 / start.shape[1])
+                fit.emptying &= self._curation == Curation() and not is_auto(self.n_topics)
             if self.method == "batch":
                 fit.check_size(training)
             if online := self.method == "online" or not fit.fits_in_memory(training):
@@ -475,9 +522,32 @@ class HMDP(AnalysedModel):
             state = fit.online(training) if online else fit.batch(training)
         with_reposts = corpus.rows(np.diff(counts.indptr) > 0)
         state.statistics.group_sizes = with_reposts.group_sizes(fit.graph)
-        self._adopt_fit(state, contexts, seed)
+        self._adopt_fit(self._trimmed(state) if start is None else state, contexts, seed)
         if contexts:
             self.summary_ = summarise(self.fitted_, corpus, wholes_of(metadata), self.n_jobs)
+        self._adopt_seeds(seeding)
+
+    def _read_seeds(self, counted: Counted) -> Seeding:
+        if self.seeds is None:
+            return Seeding()
+        totals = counted.counts.sum(axis=0)
+        seeding = Seeding().read(self.seeds, counted.reader, counted.words, totals)
+        return seeding.met_in(counted.counts)
+
+    def _first(self, fit: Fit, training: Corpus, seeding: Seeding) -> Fit:
+        """The plan of a fit that has no earlier topics."""
+        fit = replace(fit, seeds=seeding.seeds())
+        return fit.with_counted_topics(training) if is_auto(self.n_topics) else fit
+
+    def _trimmed(self, state: State) -> State:
+        return state.only(np.flatnonzero(state.topic_sizes())) if is_auto(self.n_topics) else state
+
+    def _adopt_seeds(self, seeding: Seeding) -> None:
+        self._seeding = seeding
+        self._adopt_curation(Curation(dict(enumerate(seeding.names))))
+
+    def _doubts(self) -> list[str]:
+        return self._seeding.doubts(self._state)
 
     def _fit_stream(
         self, stream: Stream, text: str, checkpoint: Checkpoint, client: Any, sample_tokens: int
@@ -493,20 +563,25 @@ class HMDP(AnalysedModel):
                 pieces, text, self.contexts, reader, self.min_df, self._graph, seed, layout
             )
             sizes, new = read.sizes, copy(self)
+            seeding = Seeding().read(self.seeds, read.reader, read.words, sizes.word_totals)
             if sizes.n_tokens <= sample_tokens and read.metadata is not None:
-                new._fit_corpus(read.contexts, read.gathered().counts, read.metadata, seed)
+                counts = read.gathered().counts
+                new._fit_corpus(read.contexts, counts, read.metadata, seed, seeding.met_in(counts))
             else:
                 report = stack.enter_context(self._progress(None))
                 fit = self._plan(read.contexts, read.graph, seed, report)
                 share = fit.sample_share(sizes.n_tokens, sizes.n_documents, sample_tokens)
                 sample = read.gathered(share)
-                state = streams.fit_in_passes(fit, read, self._training(sample), checkpoint)
-                new._adopt_fit(state, read.contexts, seed)
+                training = self._training(sample)
+                fit = self._first(fit, training, seeding)
+                state = streams.fit_in_passes(fit, read, training, checkpoint)
+                new._adopt_fit(self._trimmed(state), read.contexts, seed)
                 if read.contexts:
                     summary = summarise(new.fitted_, sample, None, self.n_jobs)
                     known = (new.fitted_, summary.calibration, self.n_jobs if pieces.local else 1)
                     sums = read.pieces.total(_sums_of_piece, joined_sums, *known)
                     new.summary_ = summary._replace(sums=sums.anonymised())
+                new._adopt_seeds(seeding.met_in(sample.counts))
         self.__dict__.update(vars(new), vocabulary_=read.words, n_duplicates_=read.n_duplicates)
         self._reader, self._word_totals = read.reader, sizes.word_totals
 
@@ -516,6 +591,7 @@ class HMDP(AnalysedModel):
             "contexts": [(type(one).__name__, one._saved_params()) for one in self.contexts],
             "stop_words": sorted(self._asked_reader().stop_words),
             "vectorizer": vectorizers.describe(self.vectorizer, np.empty(0)),
+            "seeds": list(checked_seeds(self.seeds).items()),
             "sample_tokens": sample_tokens,
             "the package's version": __version__,
         }
@@ -533,7 +609,9 @@ class HMDP(AnalysedModel):
         report: Callable[[int], object],
     ) -> Fit:
         belief = np.array([self._belief()[name] for name in contexts])
-        priors, learning = hmdp_model(graph, int(self.n_topics), belief, self.weighting == "thesis")
+        priors, learning = hmdp_model(
+            graph, self._most_topics(), belief, self.weighting == "thesis"
+        )
         own = [f for f, context in enumerate(contexts.values()) if context.own_words]
         run, spectral = self._run(seed, report), self.init != "random"
         return Fit(graph, priors, learning, run, spectral, self.merge_topics, own_contexts=own)
@@ -573,17 +651,19 @@ class HMDP(AnalysedModel):
             "seed": self._seed,
             "state": plain_state(self._state),
             "weights": self.context_weights_.to_numpy(),
+            "seeding": self._seeding.plain(),
             "summary": saving.plain_summary(self.summary_),
         }
 
     def _restore_fit(self, tree: dict[str, Any], contexts: dict[str, Context]) -> None:
         state = state_from(tree["state"], self._graph(contexts, len(self.vocabulary_)))
-        if (len(state.statistics.words), state.n_topics) != (len(self.vocabulary_), self.n_topics):
+        if len(state.statistics.words) != len(self.vocabulary_) or not self._has_topics(state):
             raise ValueError("words does not fit the rest of the model")
         check_array("weights", tree["weights"], state.priors.zeta)
         self._adopt_fit(state, contexts, tree["seed"])
         self.context_weights_[:] = tree["weights"]
         self.summary_ = saving.summary_from(tree["summary"], state.graph, state.n_topics)
+        self._seeding = seeding_from(tree.get("seeding"), self.vocabulary_, state.n_topics)
 
     def _with_contexts(self, kept: np.ndarray) -> Self:
         """A copy whose parameters name the ``kept`` contexts. Its state has yet to follow."""
@@ -611,13 +691,18 @@ class HMDP(AnalysedModel):
             )
         contexts = self.contexts_ | fit_contexts(added, table, self._layout_seed(self._seed))
         earlier = self.fitted_
-        self._fit_corpus(contexts, counts, table, self._seed, earlier.topic_word.T * sizes)
+        start = earlier.topic_word.T * sizes
+        self._fit_corpus(contexts, counts, table, self._seed, self._seeding, start)
         self._adopt_curation(earlier.curation)
         return self
 
     def _check_params(self) -> None:
         super()._check_params()
         non_negative("tol", self.tol)
+        if (n_seeded := len(checked_seeds(self.seeds))) > self._most_topics():
+            raise ValueError(
+                f"there are seeds for {n_seeded} topics, but n_topics allows {self._most_topics()}"
+            )
         if not isinstance(self.context_prior, Mapping | pd.Series | None):
             raise TypeError(f"context_prior must map names to counts, not {self.context_prior!r}")
         one_of("weighting", self.weighting, ["held-out", "thesis"])
@@ -631,6 +716,15 @@ class HMDP(AnalysedModel):
         if self.weighting == "thesis":
             self._refuse_own_words('weighting="thesis"')
 
+    def _most_topics(self) -> int:
+        if isinstance(self.n_topics, str):
+            one_of("n_topics, unless it is a whole number,", self.n_topics, ["auto"])
+            return AUTO_TOPICS + len(checked_seeds(self.seeds))
+        return super()._most_topics()
+
+    def _has_topics(self, state: State) -> bool:
+        return is_auto(self.n_topics) or state.n_topics == self.n_topics
+
     def _refuse_own_words(self, purpose: str) -> None:
         if names := [context.name_ for context in self.contexts if context.own_words]:
             raise ValueError(
@@ -643,8 +737,10 @@ class HMDP(AnalysedModel):
         return [c for c in self.contexts if not selected or c.name_ in self.contexts_]
 
     def _check_unchanged(self) -> None:
-        fitted = (self._state.n_topics, self._weighting)
-        if fitted != (self.n_topics, self.weighting) or self._contexts_changed():
+        if checked_seeds(self.seeds) != self._seeding.given():
+            raise ValueError("seeds has changed; call fit to start afresh")
+        same = self._has_topics(self._state) and self._weighting == self.weighting
+        if not same or self._contexts_changed():
             raise ValueError(
                 "n_topics, contexts or weighting has changed; call fit to start afresh"
             )

@@ -20,6 +20,7 @@ from ..inference.graph import ContextGraph
 from ..inference.plain import check_array
 from ..text import Reader, Vectorizer, vectorizers
 from ..text.languages import language_name, stems_of
+from .seeding import checked_seeds
 
 FORMAT, VERSION = "hmdp-model", 5
 CONTEXTS = {name: getattr(contexts, name) for name in contexts.__all__ if name != "Context"}
@@ -36,6 +37,8 @@ def plain_params(params: dict[str, Any]) -> dict[str, Any]:
         plain["stop_words"] = sorted(map(str, plain["stop_words"]))
     if plain.get("context_prior") is not None:
         plain["context_prior"] = dict(plain["context_prior"])
+    if plain.get("seeds") is not None:
+        plain["seeds"] = checked_seeds(plain["seeds"])
     if "alpha" in plain:
         plain["alpha"] = np.asarray(plain["alpha"]).tolist()
     return plain

@@ -12,6 +12,11 @@ LARGEST_MODEL = 5 * 10**8  # words and edges, times topics: 2 GB a copy
 LEAST_PRIOR, LARGEST_PRIOR = 1e-6, 1e6
 
 
+def is_auto(n_topics: object) -> bool:
+    """Whether the fit is to choose the number of topics."""
+    return isinstance(n_topics, str) and n_topics == "auto"
+
+
 def check_model_size(n_words: int, n_rows: int, n_topics: int) -> None:
     """Refuse a model whose counts would not fit in memory."""
     if (n_words + n_rows) * padded(n_topics) > LARGEST_MODEL:
