@@ -166,7 +166,7 @@ def methods(task: Task, n_topics: int, options: Namespace) -> Rows:
         yield "HMDP", seed, gaps
 
 
-def _real_topics(task: Task) -> np.ndarray:
+def real_topics(task: Task) -> np.ndarray:
     """Twelve topics of a peer's LDA. They are kept, because every planted corpus needs them."""
     kept = Path(tempfile.gettempdir(), f"hmdp-topics-{task.counts.sum()}.npy")
     if not kept.exists():
@@ -243,7 +243,7 @@ def planted_by_stm(world: Planted, n_topics: int) -> dict[str, float]:
 
 def planted(task: Task, _: int, options: Namespace) -> Rows:
     """Weights, intervals and topics of simulated corpora that have this corpus's topics."""
-    real = _real_topics(task)
+    real = real_topics(task)
     for length, common, n_topics in SETTINGS:
         for name in options.models:
             if name == "topica STM" and (n_topics > len(real) or common > 0.3):

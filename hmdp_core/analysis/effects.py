@@ -163,10 +163,7 @@ def trend(
     lines = [covariates] if by is None else [one for _, one in covariates.groupby(by)]
     if len(lines) > _MOST_LINES:
         raise ValueError(f"by={by!r} has {len(lines):,} values, and may have {_MOST_LINES}")
-    factors = {name for one in design.spec.factor_contrasts for name in one.required_variables}
-    grid = pd.concat(
-        [_points(one, column, by, n_points, column in factors) for one in lines], ignore_index=True
-    )
+    grid = pd.concat([_points(one, column, by, n_points) for one in lines], ignore_index=True)
     others = covariates.drop(columns=grid.columns)
     others = others.sample(
         min(len(others), _AVERAGED_ROWS if others.shape[1] else 1), random_state=0
@@ -182,20 +179,20 @@ def trend(
     _tell_of_unknown([] if known.all() else [column], known)
     if pd.api.types.is_datetime64_any_dtype(times := described.table[column]):
         grid[column] = formulas.as_times(grid[column], times.dt.tz)
-    table = pd.DataFrame({"topic": topics}).merge(grid, how="cross", suffixes=("", "_column"))
-    for name, values in zip(
-        ["share", "lower", "upper"], [found.value, *found.bounds(level)], strict=True
-    ):
-        table.insert(table.shape[1], name, np.clip(values[:, topics].T.ravel(), 0, 1), True)
+    shares = dict(
+        zip(["share", "lower", "upper"], [found.value, *found.bounds(level)], strict=True)
+    )
+    grid = grid.rename(columns={name: f"{name}_column" for name in ["topic", "name", *shares]})
+    table = pd.DataFrame({"topic": topics}).merge(grid, how="cross")
+    table = table.assign(**{name: x[:, topics].T.ravel().clip(0, 1) for name, x in shares.items()})
     return _finished(table, described, observations)
 
 
-def _points(
-    covariates: pd.DataFrame, column: str, by: str | None, n_points: int, factor: bool
-) -> pd.DataFrame:
-    """The values that a line has, or even steps between its ends. It never extrapolates."""
+def _points(covariates: pd.DataFrame, column: str, by: str | None, n_points: int) -> pd.DataFrame:
+    """The values that a line has, or of many numbers those next to even steps."""
     values = covariates[column].drop_duplicates().sort_values()
-    if not factor and len(values) > 2:
-        values = pd.Series(np.linspace(values.iloc[0], values.iloc[-1], n_points), name=column)
+    if len(values) > n_points and not isinstance(values.dtype, pd.CategoricalDtype):
+        steps = np.linspace(values.iloc[0], values.iloc[-1], n_points)
+        values = values.iloc[np.unique(values.searchsorted(steps))]
     points = values.to_frame()
     return points if by is None else covariates[[by]][:1].merge(points, how="cross")

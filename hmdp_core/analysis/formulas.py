@@ -28,7 +28,13 @@ def _smooth(x: pd.Series, df: int | None = None, _state: Any = None) -> Any:
     return basis_spline(x, df=size, degree=min(size, 3), _state=_state.setdefault("spline", {}))
 
 
-_FUNCTIONS = {"s": _smooth, "factor": TRANSFORMS["C"]}
+@stateful_transform
+def _natural(x: pd.Series, df: int, _state: Any = None) -> Any:
+    """R's ``ns``: a natural cubic spline without a constant."""
+    return TRANSFORMS["cr"](x, df=df, constraints="center", _state=_state)
+
+
+_FUNCTIONS = {"s": _smooth, "ns": _natural, "factor": TRANSFORMS["C"]}
 
 
 class Design(NamedTuple):
@@ -58,6 +64,8 @@ def parsed(formula: str) -> SimpleFormula:
     """The right-hand side. The topics are the left."""
     if not isinstance(formula, str):
         raise TypeError(f"the formula must be text, such as 'party + s(year)', not {formula!r}")
+    if re.search(r"\(\s*1\s*\|", formula):
+        raise ValueError(f"the formula {formula!r} has a random effect; name its column as cluster")
     with _naming(f"the formula {formula!r} cannot be read"):
         terms = Formula(formula.strip().removeprefix("~"))
     if not isinstance(terms, SimpleFormula):
@@ -123,25 +131,29 @@ def design_of(terms: SimpleFormula, covariates: pd.DataFrame) -> Design:
     for name, column in covariates.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
             covariates[name] = column.cat.remove_unused_categories()
-        if column.nunique() < 2:
+            _check_size(len(column), column.nunique(), name)
+        if (column == column[0]).all():
             raise ValueError(f"the term {name!r} is {level_name(column[0])!r} in every document")
     with _naming("the formula does not fit the table"):
         matrix = terms.get_model_matrix(
             covariates, context=_FUNCTIONS, output="sparse", na_action="raise"
         )
-    spec, size = matrix.model_spec, len(covariates)
-    names = list(spec.column_names)
+    spec, names = matrix.model_spec, list(matrix.model_spec.column_names)
     widest = max(spec.term_indices, key=lambda term: len(spec.term_indices[term]))
-    advice = f"most are from {str(widest)!r}; is that a column of numbers, held as text?"
-    if len(names) >= size:
-        raise ValueError(f"{len(names):,} terms need more than {size:,} documents, and {advice}")
-    small_table(LARGEST_DESIGN, advice, documents=size, terms=len(names))
+    _check_size(len(covariates), len(names), widest)
     values = np.asarray(matrix.toarray(), float)
     if not (finite := np.isfinite(values).all(axis=0)).all():
         raise ValueError(f"the term {names[finite.argmin()]!r} is not a finite number in every row")
     basis, triangle = np.linalg.qr(values)
     _refuse_collinear(names, triangle)
     return Design(names, basis, triangle, spec)
+
+
+def _check_size(size: int, n_terms: int, widest: object) -> None:
+    advice = f"most are from {str(widest)!r}, and a factor has one for each level"
+    if n_terms >= size:
+        raise ValueError(f"{n_terms:,} terms need more than {size:,} documents; {advice}")
+    small_table(LARGEST_DESIGN, advice, documents=size, terms=n_terms)
 
 
 def _refuse_collinear(names: list[str], triangle: np.ndarray) -> None:

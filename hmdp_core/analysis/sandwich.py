@@ -12,6 +12,7 @@ from scipy import sparse
 from .intervals import PRIOR_OBSERVATIONS
 
 _ROUNDING = 1e-8
+_NEXT_TO_NOTHING = 0.01  # of the variation between clusters; a few reposts may cross them
 _INFLUENTIAL = 0.01  # below this leverage, a cluster's correction is all but a single factor
 
 
@@ -48,7 +49,7 @@ def sandwich(
         # Each cluster adds these two numbers, times the model's two variances.
         parts = np.array([members @ weights**2, (members @ weights) ** 2])
         own, shared = totals = parts.sum(axis=1)
-        if model.absorbed and shared > _ROUNDING * own:
+        if model.absorbed and shared > _NEXT_TO_NOTHING * own:
             continue
         modelled = totals @ model.variances
         mix = model.variances / modelled
@@ -92,7 +93,7 @@ def _random_effects(
     # The trace of Z′(I − H)Z and of its square, where Z marks the clusters.
     first = len(basis) - (q**2).sum()
     second = sizes @ sizes - 2 * sizes @ (q**2).sum(axis=1) + ((q.T @ q) ** 2).sum()
-    absorbed, between = second < _ROUNDING * (sizes @ sizes), np.zeros_like(total)
+    absorbed, between = first < _NEXT_TO_NOTHING * left, np.zeros_like(total)
     if not absorbed and (scale := second - first**2 / left) > _ROUNDING * second:
         excess = squares.sum(axis=0, dtype=float) - first * total / left
         between = np.clip(excess / scale, 0, total / first)

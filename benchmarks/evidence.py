@@ -1,0 +1,186 @@
+"""Whether effects can be trusted: planted ones, shuffled labels, and a known finding.
+
+The folder is that of ``benchmarks.corpora``. The tables go to ``results/evidence_<study>.md``.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from time import process_time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hmdp_core import HMDP, Category, Ordinal, Timeline
+
+from .arguments import add_seeds, new_parser
+from .corpora import CORPORA, Planted
+from .tables import as_markdown, publish
+from .trust import real_topics
+
+Rows = Iterator[dict[str, Any]]
+N_SHUFFLES, N_SURVEY_SEEDS = 200, 40
+
+
+def _judged(found: pd.DataFrame, truth: np.ndarray, topics: np.ndarray) -> list[float]:
+    """The slope of the estimates against ``truth``, topics by terms, and their coverage."""
+    value, lower, upper = (
+        found.pivot(index="topic", columns="term", values=name).reindex(topics).fillna(0).to_numpy()
+        for name in ("estimate", "lower", "upper")
+    )
+    return [(value * truth).sum() / (truth**2).sum(), ((lower <= truth) & (truth <= upper)).mean()]
+
+
+def planted(folder: Path, seeds: int) -> Rows:
+    """The fit knows the category b. It never sees a, or a number that goes with c."""
+    real = real_topics(CORPORA["leads"].task(folder))
+    for length, common in [(15, 0.0), (40, 0.0), (40, 0.3), (300, 0.3)]:
+        results = []
+        for seed in range(seeds):
+            world = Planted(real, length, common, seed, 6_000 if length < 100 else 1_500)
+            model = HMDP(len(real), [Category("b")], random_state=seed)
+            topics, n_found = world.match(model.fit(world.counts, world.table).topic_word_)
+            found = model.effects("C(a) + c", world.counts, world.table)
+            levels, by_c = world.parts["a"][1:] - world.parts["a"][0], world.parts["c"]
+            slopes = np.polyfit(np.arange(len(by_c)), by_c, 1)[:1]
+            factor = _judged(found[found["term"].str.startswith("C(a)")], levels.T, topics)
+            results.append(
+                [n_found, *factor, *_judged(found.query("term == 'c'"), slopes.T, topics)]
+            )
+        n_found, *figures = np.mean(results, axis=0)
+        yield {
+            "Data": f"{length} words, {common:.0%} common",
+            "Topics found": f"{n_found:.1f}",
+            "Factor: slope": f"{figures[0]:.2f}",
+            "Factor: covered": f"{figures[1]:.0%}",
+            "Number: slope": f"{figures[2]:.2f}",
+            "Number: covered": f"{figures[3]:.0%}",
+        }
+
+
+def _excluding_zero(table: pd.DataFrame) -> float:
+    return float(((table["lower"] > 0) | (table["upper"] < 0)).mean())
+
+
+def shuffled(folder: Path, _: int) -> Rows:
+    """Party labels are shuffled among speeches or presidents, and industries' among states."""
+    union = CORPORA["paragraphs"].read(folder).query("party in ['Democratic', 'Republican']")
+    work = CORPORA["injuries"].read(folder).dropna(subset=["state", "naics2"])
+    work = work.assign(party=work["state"] < "N")
+    rng = np.random.default_rng(0)
+    for name, table, context, settings in [
+        ("Paragraphs", union, Timeline("year"), ["fileid", "president_id"]),
+        ("Injuries", work, Category("naics2"), ["state", "naics2"]),
+    ]:
+        model = HMDP(30, [context], random_state=0)
+        counted = model.learn_words(table["text"])
+        model.fit(counted, table)
+        for unit, few in [(unit, few) for few in (False, True) for unit in settings]:
+            codes, rates = pd.factorize(table[unit])[0], []
+            parties = pd.factorize(table["party"].groupby(codes).first())[0]
+            for shuffle in range(N_SHUFFLES):
+                chosen = rng.permutation(len(parties))[: 15 if few else None]
+                labels = np.full(len(parties), -1)
+                labels[chosen] = np.resize([0, 1], 15) if few else parties
+                rows = labels[codes] >= 0
+                data = counted.counts[rows], table[rows].assign(label=labels[codes[rows]])
+                # Without clusters the rate is far off, and a tenth of the shuffles shows it.
+                plain = model.difference("label", 1, 0, *data) if shuffle % 10 == 0 else None
+                found = model.difference("label", 1, 0, *data, cluster=unit)
+                rates.append(
+                    [np.nan if plain is None else _excluding_zero(plain), _excluding_zero(found)]
+                )
+            without, given = np.nanmean(rates, axis=0)
+            error = np.std(rates, axis=0)[1] / N_SHUFFLES**0.5
+            yield {
+                "Data": f"{name}, by {_UNITS[unit]}",
+                "Clusters": len(chosen),
+                "Without `cluster`": f"{without:.0%}",
+                "With it": f"{given:.1%} ± {error:.1%}",
+            }
+
+
+_UNITS = {"fileid": "speech", "president_id": "president", "state": "state", "naics2": "industry"}
+
+
+def survey(folder: Path, _: int) -> Rows:
+    """The treatment should raise the topic that has most of "jobs", "welfare" and "crime"."""
+    table = CORPORA["gadarian"].read(folder)
+    for name, contexts in [
+        ("Treatment and party as contexts", [Category("treatment"), Ordinal("pid_rep")]),
+        ("No context", []),
+    ]:
+        results = []
+        for seed in range(N_SURVEY_SEEDS):
+            model = HMDP(3, contexts, random_state=seed).fit(table["text"], table)
+            marked = np.isin(model.vocabulary_, ["jobs", "welfare", "crime"])
+            topic = (model.topic_word_[:, marked].sum(axis=1) * model.topic_shares_).argmax()
+            found = model.effects("treatment + pid_rep", table["text"], table)
+            results.append(found.set_index(["topic", "term"]).loc[topic, "treatment"])
+        rows = pd.DataFrame(results)
+        yield {
+            "Model": name,
+            "Seeds with a rise at q < 0.05": f"{((rows['estimate'] > 0) & (rows['q'] < 0.05)).sum()}",
+            "Median": f"{rows['estimate'].median():.2f}",
+            "Range": f"{rows['estimate'].min():.2f} to {rows['estimate'].max():.2f}",
+            "Median se": f"{rows['se'].median():.3f}",
+        }
+
+
+def _seconds(call: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = process_time()
+        call()
+        times.append(process_time() - start)
+    return float(np.median(times))
+
+
+def speed(folder: Path, seeds: int) -> Rows:
+    """Against topica's ``estimate_effect`` on its own STM, with stm's default of 25 draws."""
+    import topica
+
+    for name, formula, size, cluster in [
+        ("gadarian", "treatment + pid_rep", None, None),
+        ("articles", "site", 1_000, None),
+        ("paragraphs", "party + bs(year, df=6)", 8_000, "fileid"),
+        ("injuries", "C(naics2)", 20_000, "state"),
+    ]:
+        corpus = CORPORA[name]
+        table = corpus.read(folder).dropna(
+            subset=["naics2", "state"] * (name == "injuries") + ["text"]
+        )
+        table = table.sample(size, random_state=0) if size else table
+        model = HMDP(corpus.n_topics, corpus.contexts, random_state=0)
+        counted = model.learn_words(table["text"])
+        model.fit(counted, table)
+        counts, table = counted.counts[full := counted.counts.sum(axis=1) > 0], table[full]
+        words = [np.repeat(counted.words[row.indices], row.data).tolist() for row in counts]
+        peer = topica.STM(corpus.n_topics, seed=0)
+        peer.fit(words, np.ones((len(words), 1)), iters=3)  # the time does not depend on the fit
+        asked = {"data": table, "formula": formula, "cluster": cluster, "nsims": 25}
+        ours = _seconds(partial(model.effects, formula, counts, table, cluster=cluster), seeds)
+        texts = _seconds(
+            partial(model.effects, formula, table["text"], table, cluster=cluster), seeds
+        )
+        theirs = _seconds(partial(topica.estimate_effect, peer, **asked), seeds)
+        yield {
+            "Data": f"{name}, {len(table):,} documents, K = {corpus.n_topics}",
+            "From counts": f"{ours:.3f} s",
+            "From texts": f"{texts:.3f} s",
+            "topica": f"{theirs:.3f} s",
+            "Times as fast": f"{theirs / ours:.1f} ({theirs / texts:.1f})",
+        }
+
+
+STUDIES = {study.__name__: study for study in (planted, shuffled, survey, speed)}
+
+if __name__ == "__main__":
+    parser = new_parser(__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("study", choices=STUDIES)
+    add_seeds(parser)
+    options = parser.parse_args()
+    result = pd.DataFrame(STUDIES[options.study](options.folder, options.seeds))
+    publish(as_markdown(result), Path(__file__).parent / f"results/evidence_{options.study}")
