@@ -10,7 +10,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "hmdp_core"
 LAYERS = [
     {"cli", "report", "promoss"},
-    {"plots", "notebook"},
+    {"plots", "notebook", "topic_counts"},
     {"models", "baselines"},
     {"analysis"},
     {"stream"},

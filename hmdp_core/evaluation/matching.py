@@ -27,7 +27,8 @@ def stability(models: Iterable[Any]) -> pd.DataFrame:
     -------
     DataFrame
         By topic: ``stability`` (the mean over the other models), ``worst`` (the lowest), and
-        ``match_1``, ``match_2``, ...: the topic's partner in each.
+        ``match_1``, ``match_2``, ...: the topic's partner in each. If the first model is curated,
+        its hidden topics are left out, and ``name`` has its names.
 
     Examples
     --------
@@ -57,7 +58,13 @@ def stability(models: Iterable[Any]) -> pd.DataFrame:
         scores[rows, i - 1] = alike[rows, partners]
         matches[f"match_{i}"] = pd.Series(theirs[partners], topics[rows], dtype="Int64")
     summary = {"stability": scores.mean(axis=1), "worst": scores.min(axis=1)}
-    return pd.DataFrame(summary | matches, index=pd.Index(topics, name="topic"))
+    table = pd.DataFrame(summary | matches, index=pd.Index(topics, name="topic"))
+    if (names := getattr(fits[0], "topic_names_", None)) is None:
+        return table
+    table = table[table.index.isin(names.index)]
+    if (names != "").any():
+        table.insert(0, "name", names)
+    return table
 
 
 def _directions(model: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -83,3 +83,34 @@ def coherence(counts: sparse.csr_array, topic_word: np.ndarray, n_words: int = 1
             npmi = np.log(both / by_chance) / -np.log(both)
         scores.append(np.select([both == 0, both == 1], [-1.0, 1.0], npmi).mean())
     return np.where(np.ptp(topic_word, axis=1) > 0, scores, np.nan)
+
+
+def exclusivity(topic_word: np.ndarray, n_words: int = 10) -> np.ndarray:
+    """How far each topic's top words are its own: their mean lead over the next topic.
+
+    A word scores 1 - q / p, where p is its probability in the topic and q its highest in any
+    other; and 0 if q is the higher. So a topic with a twin scores 0, and one that shares no top
+    word scores 1, whatever the number of topics. Only the nearest rival counts: a further topic
+    lowers a score only if it uses those words more than all others do. R's stm sums FREX instead,
+    on another scale. An empty topic scores NaN, and so does a topic that has no rival.
+
+    Returns
+    -------
+    array
+        A score from 0 to 1 for each topic.
+
+    Examples
+    --------
+    >>> exclusivity(np.array([[0.8, 0.1, 0.1], [0.2, 0.7, 0.1], [0.2, 0.7, 0.1]]), n_words=1)
+    array([0.75, 0.  , 0.  ])
+    """
+    phi = checked_topics(topic_word, np.atleast_1d(topic_word).shape[-1])
+    scores, live = np.full(len(phi), np.nan), np.ptp(phi, axis=1) > 0
+    columns = top_columns(phi := phi[live], n_words)
+    if len(phi) > 1:
+        own = np.take_along_axis(phi, columns, axis=1)
+        # Where a topic leads, the second highest is its rival's; elsewhere it is no lower.
+        second = np.partition(phi, -2, axis=0)[-2][columns]
+        leads = np.divide(own - second, own, out=np.zeros(own.shape), where=own > second)
+        scores[live] = leads.sum(axis=1) / np.count_nonzero(own, axis=1)
+    return scores

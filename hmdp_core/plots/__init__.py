@@ -19,6 +19,19 @@ The maps of a :class:`~hmdp_core.Place` need no download, and share these argume
 
 A view of less than 500 km shows no land or coast, because the shipped outlines are too coarse.
 
+The charts of tables, such as ``effects_chart``, are set for print in 8-point type, and need no
+colour. They share these arguments.
+
+``model``
+    The model that made the table. With it, a topic without a name is labelled by its top words.
+``width``
+    Of a new figure, in inches: about 3.3 for one column of a journal, and 6.5 for two.
+``file``
+    Where to save the figure, such as ``"effects.pdf"``; PDF and SVG are vector graphics. A figure
+    that is made for a file is unknown to pyplot, so it needs no display and no closing.
+
+Everywhere, ``topics`` are given by number or by name, and hidden topics are left out.
+
 ``COLOURS`` lists the book's colours for lines: six that are safe for colour blindness, and a grey.
 
 >>> from hmdp_core.plots import COLOURS
@@ -28,10 +41,13 @@ A view of less than 500 km shows no land or coast, because the shipped outlines 
 
 from .charts import context_weights
 from .diagrams import bayesian_network
+from .effects import effects_chart
 from .prevalence import prevalence_chart
 from .region_maps import document_map, neighbour_map, region_map
 from .style import COLOURS, use_book_style
+from .topic_counts import topic_count_chart
 from .topic_maps import leading_topic_map, topic_atlas, topic_map
+from .trends import trend_chart
 from .world import world_map
 
 __all__ = [
@@ -39,12 +55,15 @@ __all__ = [
     "bayesian_network",
     "context_weights",
     "document_map",
+    "effects_chart",
     "leading_topic_map",
     "neighbour_map",
     "prevalence_chart",
     "region_map",
     "topic_atlas",
+    "topic_count_chart",
     "topic_map",
+    "trend_chart",
     "use_book_style",
     "world_map",
 ]

@@ -1,7 +1,8 @@
 """Topic shares by cluster, with their intervals."""
 
-import textwrap
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -11,13 +12,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..contexts import Cycle, Ordinal, Timeline
-from .naming import chosen_topics, legend, topic_titles
+from ..analysis.prevalence import UNSEEN_LABEL
+from ..contexts import Context, Cycle, Ordinal, Timeline
+from ..contexts.base import MISSING_LABEL
+from .naming import Topics, chosen_topics, curation_of, legend, shortened, topic_titles
+from .paper import check_columns
 from .style import AREA_COLOURS
 
 _MOST_TICKS, _MOST_ROWS = 8, 30
+_FEWEST_STEPS = 5  # fewer numbers in a column are likely to be codes, such as those of a treatment
 # Each topic has a shape too, for readers who cannot tell its colour.
 _LOOKS: list[dict[str, Any]] = [
     {"color": colour, "marker": shape, "markersize": 4}
@@ -27,8 +32,8 @@ _LOOKS: list[dict[str, Any]] = [
 
 def prevalence_chart(
     model: Any,
-    name: str,
-    topics: Iterable[int] | None = None,
+    name: str | Context,
+    topics: Topics = None,
     *,
     table: pd.DataFrame | None = None,
     n_words: int = 3,
@@ -39,7 +44,8 @@ def prevalence_chart(
     A timeline, cycle or ordinal gets lines with bands, and its missing values are left out. Other
     contexts get points with bars, for their 30 largest clusters. A cluster with bounds of 0 and 1
     is left blank. ``table`` is a result of ``model.prevalence(name, ...)`` to draw, whole or in
-    part, in place of the one for the training documents.
+    part, in place of the one for the training documents. With it, ``name`` may be any column or
+    new context; a column of five or more numbers or times gets lines.
 
     Returns
     -------
@@ -55,22 +61,24 @@ def prevalence_chart(
     ['A', 'B']
     >>> plt.close()
     """
-    labels = model.cluster_topics(name).index.tolist()
     table = model.prevalence(name) if table is None else table
-    topics = chosen_topics(topics, np.asarray(model.topic_shares_), 4)
+    check_columns(table, "prevalence", "cluster topic share lower upper documents")
+    steps = _steps(model, name, table["cluster"].astype(str).unique().tolist())
+    name = name.name_ if isinstance(name, Context) else name
+    sizes = model.topic_shares_ * np.isin(np.arange(len(model.topic_shares_)), table["topic"])
+    topics = chosen_topics(topics, curation_of(model), sizes, 4)
     if len(topics) > len(AREA_COLOURS):
         raise ValueError(f"a chart has colours for {len(AREA_COLOURS)} topics, not {len(topics)}")
-    table = table[(table["lower"] > 0) | (table["upper"] < 1)]
+    table = table[(table["lower"] > 0) | (table["upper"] < 1)].astype({"cluster": str})
     parts = [table[table["topic"] == topic] for topic in topics]
     # Labels repeat if clusters are finer than their spelling; the first then stands for all.
     parts = [part.drop_duplicates("cluster").set_index("cluster") for part in parts]
 
-    context = model.contexts_[name]
     along: Axis
     across: Axis
-    if isinstance(context, Timeline | Cycle | Ordinal):
+    if steps is not None:
         ax = ax or plt.subplots(figsize=(7.5, 3.8), layout="constrained")[1]
-        handles = _lines(ax, context, [part.reindex(labels[1:]) for part in parts])
+        handles = _lines(ax, steps, [part.reindex(steps.index) for part in parts])
         along, across = ax.xaxis, ax.yaxis
     else:
         sizes = table.groupby("cluster", sort=False)["documents"].first()
@@ -84,17 +92,45 @@ def prevalence_chart(
     along.set_label_text(name, parse_math=False)
     across.set_label_text("mean share")
     across.set_major_formatter(PercentFormatter(1))
+    across.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     titles = topic_titles(model, n_words)
     legend(ax, handles, [titles[topic] for topic in topics], above=True)
     return ax
 
 
-def _lines(ax: Axes, context: Timeline | Cycle | Ordinal, parts: list[pd.DataFrame]) -> list[Any]:
-    x = np.arange(len(parts[0]))
-    if isinstance(context, Timeline):  # periods differ in length, so they go on a true axis
-        x = context.spans_.mean(axis=1)
-        if not context.numeric_:
-            x = (1e3 * x).astype("datetime64[ms]")
+def _steps(model: Any, name: str | Context, labels: list[str]) -> pd.Series | None:
+    """The clusters' places along an axis, or NaN for even steps. None if they have no order."""
+    labels = [label for label in labels if label not in (MISSING_LABEL, UNSEEN_LABEL)]
+    context = name if isinstance(name, Context) else model.contexts_.get(name)
+    if context is not None and not isinstance(context, Timeline | Cycle | Ordinal):
+        return None
+    if context is not name and context is not None and set(labels) <= set(context.labels()):
+        labels = context.labels()[1:]
+        if not isinstance(context, Timeline):
+            return pd.Series(np.nan, labels)
+        x = context.spans_.mean(axis=1)  # periods differ in length, so they go on a true axis
+        return pd.Series(x if context.numeric_ else (1e3 * x).astype("datetime64[ms]"), labels)
+    middles = None if isinstance(context, Cycle) else _middles(labels)
+    if context is None:
+        return middles if len(labels) >= _FEWEST_STEPS else None
+    return pd.Series(np.nan, labels) if middles is None else middles
+
+
+def _middles(labels: list[str]) -> pd.Series | None:
+    """Of labels such as "1990 to 1994" or "2014-10", if they all are numbers or times, in order."""
+    spans = pd.Series(labels, labels, dtype=str).str.split(" to ")
+    for read in pd.to_numeric, partial(pd.to_datetime, format="ISO8601"):
+        with suppress(ValueError, AttributeError):
+            first, last = read(spans.str[0]), read(spans.str[-1])
+            return first + (last - first) / 2 if first.is_monotonic_increasing else None
+    return None
+
+
+def _lines(ax: Axes, steps: pd.Series, parts: list[pd.DataFrame]) -> list[Any]:
+    x = np.arange(len(steps))
+    if steps.notna().any():
+        x = steps.to_numpy()
+        if x.dtype.kind == "M":
             ax.xaxis.set_major_locator(dates := AutoDateLocator())
             ax.xaxis.set_major_formatter(ConciseDateFormatter(dates))
     else:
@@ -126,4 +162,4 @@ def _points(ax: Axes, parts: list[pd.DataFrame]) -> list[Any]:
 
 
 def _shortened(labels: Iterable[str], width: int) -> list[str]:
-    return [textwrap.fill(label, width, max_lines=2, placeholder="…") for label in labels]
+    return [shortened(label, width) for label in labels]

@@ -1,7 +1,5 @@
 """Maps of where a model expects its topics. The package describes their arguments."""
 
-import textwrap
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
@@ -17,7 +15,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from ..checks import whole_number
 from .cover import Cover
 from .located import Located
-from .naming import chosen_topics, legend, topic_titles
+from .naming import Topics, chosen_topics, curation_of, legend, shortened, topic_titles
 from .style import AREA_COLOURS
 from .view import View, map_for
 
@@ -28,7 +26,7 @@ if TYPE_CHECKING:
 def topic_map(
     model: Any,
     metadata: pd.DataFrame,
-    topic: int,
+    topic: int | str,
     *,
     n_words: int = 4,
     name: str | None = None,
@@ -44,7 +42,7 @@ def topic_map(
     Returns
     -------
     GeoAxes
-        The map: ``ax``, or a new one. Its title has the topic's number and top words.
+        The map: ``ax``, or a new one. Its title has the topic's name, or number and top words.
 
     Examples
     --------
@@ -57,7 +55,7 @@ def topic_map(
     """
     located = Located(model, metadata, name)
     shares, titles = located.topic_shares(), topic_titles(model, n_words)
-    topic = whole_number("topic", topic, 0, len(titles) - 1)
+    (topic,) = chosen_topics([topic], curation_of(model), model.topic_shares_, 1)
     ax = map_for(located, subplot, ax)
     _paint_shares(ax, Cover(located, ax, reach_km), shares[:, topic], titles[topic])
     return ax
@@ -66,7 +64,7 @@ def topic_map(
 def topic_atlas(
     model: Any,
     metadata: pd.DataFrame,
-    topics: Iterable[int] | None = None,
+    topics: Topics = None,
     *,
     n_columns: int = 2,
     n_words: int = 4,
@@ -91,7 +89,8 @@ def topic_atlas(
     """
     located = Located(model, metadata, name)
     shares, titles = located.topic_shares(), topic_titles(model, n_words)
-    topics = chosen_topics(topics, located.sizes @ shares * (model.topic_shares_ > 0), 6)
+    sizes = located.sizes @ shares * (model.topic_shares_ > 0)
+    topics = chosen_topics(topics, curation_of(model), sizes, 6)
     n_columns = min(whole_number("n_columns", n_columns, 1), len(topics))
     view, n_rows = View(located), -(-len(topics) // n_columns)
     size = 4 * n_columns, (0.45 + 3.2 * view.aspect) * n_rows
@@ -118,7 +117,7 @@ def leading_topic_map(
     """Each region in the colour of the topic that has the largest share there, as in ``topic_map``.
 
     The ``n_topics`` that lead for the most documents, at most 20, get a colour, their number on the
-    map, and a line of top words in the legend. The others are grey.
+    map, and their name or top words in the legend. The others are grey. Hidden topics lead nowhere.
 
     Returns
     -------
@@ -137,13 +136,14 @@ def leading_topic_map(
     """
     n_topics = whole_number("n_topics", n_topics, 1, len(AREA_COLOURS))
     located = Located(model, metadata, name)
-    leaders, titles = located.topic_shares().argmax(axis=1), topic_titles(model, n_words)
+    shares, titles = located.topic_shares(), topic_titles(model, n_words)
+    leaders = np.array(list(titles))[shares[:, list(titles)].argmax(axis=1)]
     ax = map_for(located, subplot, ax)
     cover = Cover(located, ax, reach_km)
     shown = cover.shown()
-    led = np.bincount(leaders[shown], located.sizes[shown], minlength=len(titles))
+    led = np.bincount(leaders[shown], located.sizes[shown], minlength=shares.shape[1])
     named = np.argsort(-led, kind="stable")[: min(n_topics, np.count_nonzero(led))]
-    ranks = np.full(len(titles), len(named))
+    ranks = np.full(len(led), len(named))
     ranks[named] = np.arange(len(named))
     colours = [*AREA_COLOURS[: len(named)], "0.68"]
     cover.paint(ax, ranks[leaders], cmap=ListedColormap(colours), norm=NoNorm())
@@ -151,7 +151,7 @@ def leading_topic_map(
     for topic in named:  # no twenty colours can be told apart by every reader
         where = cover.innermost(leaders == topic)
         ax.text(*where, str(topic), size="x-small", ha="center", va="center", path_effects=halo)
-    labels = [titles[topic] for topic in named]
+    labels = [f"{k}: " * (k in curation_of(model).names) + titles[k] for k in named]
     if np.count_nonzero(led) > len(named):
         labels.append("other topics")
     legend(ax, [Patch(color=colour) for colour in colours[: len(labels)]], labels)
@@ -167,4 +167,4 @@ def _paint_shares(ax: Any, cover: Cover, shares: np.ndarray, title: str) -> None
     )  # fmt: skip
     bar.ax.tick_params(labelsize="x-small")
     bar.set_label("expected share", size="x-small")
-    ax.set_title(textwrap.fill(title, 48), size="medium", parse_math=False)
+    ax.set_title(shortened(title, 40, 3), size="medium", parse_math=False)
