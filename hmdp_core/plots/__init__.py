@@ -40,6 +40,7 @@ Everywhere, ``topics`` are given by number or by name, and hidden topics are lef
 """
 
 from .charts import context_weights
+from .correlations import correlation_chart
 from .diagrams import bayesian_network
 from .effects import effects_chart
 from .prevalence import prevalence_chart
@@ -48,12 +49,14 @@ from .style import COLOURS, use_book_style
 from .topic_counts import topic_count_chart
 from .topic_maps import leading_topic_map, topic_atlas, topic_map
 from .trends import trend_chart
+from .wording import wording_chart
 from .world import world_map
 
 __all__ = [
     "COLOURS",
     "bayesian_network",
     "context_weights",
+    "correlation_chart",
     "document_map",
     "effects_chart",
     "leading_topic_map",
@@ -65,5 +68,6 @@ __all__ = [
     "topic_map",
     "trend_chart",
     "use_book_style",
+    "wording_chart",
     "world_map",
 ]

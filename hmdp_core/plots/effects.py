@@ -2,18 +2,17 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ..checks import one_of
+from .forest import forest, forest_height
 from .naming import Topics, titles_in
-from .paper import LINE, File, check_columns, checked_width, fitted, length, sheet, tidy
+from .paper import File, check_columns, checked_width, fitted, length, sheet, tidy
 
 _MOST_ROWS = 50  # by default; they fill a page
 _MOST_TALL_ROWS = 25  # whose labels may take two lines
-_FALSE_DISCOVERIES = 0.05
 
 
 def effects_chart(
@@ -62,17 +61,14 @@ def effects_chart(
 
     width, n_lines = checked_width(width, ax), 1 + (len(rows) <= _MOST_TALL_ROWS)
     labels = [fitted(titles[k], 0.47 * width, n_lines) for k in rows.index]
-    pitch = 0.04 + LINE * (1 + any("\n" in label for label in labels))
     what = "Topic share (%)" if term == "Intercept" else "Change in topic share (percentage points)"
     if length(what) > 0.48 * width:
         what = what.replace(" (", "\n(")
     caption = f"{what}\n{fitted(term, 0.48 * width, 4)}"
-    height = 0.6 + LINE * (1 + caption.count("\n")) + pitch * max(len(rows), 4)
-    with sheet(width, height, file, ax) as figure:
+    with sheet(width, forest_height(labels, caption), file, ax) as figure:
         ax = tidy(ax or figure.subplots())
-        _forest(ax, rows)
-        ax.set_yticks(range(len(rows)), labels, parse_math=False)
-        ax.set(xlabel=caption, ylabel=note, ylim=(len(rows) - 0.4, -0.6))
+        forest(ax, rows, labels, 100)
+        ax.set(xlabel=caption, ylabel=note)
         ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     return ax
 
@@ -80,21 +76,3 @@ def effects_chart(
 def _chosen_term(term: str | None, terms: list[str]) -> str:
     slopes = [one for one in terms if one != "Intercept"] or terms
     return slopes[0] if term is None and len(slopes) == 1 else one_of("term", term, terms)
-
-
-def _forest(ax: Axes, rows: pd.DataFrame) -> None:
-    y, found = np.arange(len(rows)), (rows["q"] < _FALSE_DISCOVERIES).to_numpy()
-    for chosen, sign, colour, fill in (found, "<", "0", "0"), (~found, "≥", "0.45", "1"):
-        estimate, lower, upper = 100 * rows[["estimate", "lower", "upper"]].to_numpy()[chosen].T
-        ax.hlines(y[chosen], lower, upper, color=colour, lw=1)
-        label = f"q {sign} {_FALSE_DISCOVERIES}"
-        ax.plot(estimate, y[chosen], "o", color=colour, mfc=fill, ms=4, mew=0.8, label=label)
-    ax.axvline(0, color="0.45", lw=0.6, zorder=1)
-    ax.grid(axis="y", color="0.92", lw=0.5)
-    ax.set_axisbelow(True)
-    ax.spines["left"].set_visible(False)
-    ax.tick_params(axis="y", length=0)
-    ax.legend(
-        loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0, handlelength=0.8,
-        handletextpad=0.3, columnspacing=1,
-    )  # fmt: skip
