@@ -20,7 +20,7 @@ from .tables import as_markdown, publish
 from .trust import real_topics
 
 Rows = Iterator[dict[str, Any]]
-N_SHUFFLES, N_SURVEY_SEEDS = 200, 40
+N_SHUFFLES, N_SURVEY_SEEDS = 100, 40
 
 
 def _judged(found: pd.DataFrame, truth: np.ndarray, topics: np.ndarray) -> list[float]:
@@ -64,10 +64,10 @@ def _excluding_zero(table: pd.DataFrame) -> float:
 
 
 def shuffled(folder: Path, _: int) -> Rows:
-    """Party labels are shuffled among speeches or presidents, and industries' among states."""
+    """Parties are shuffled among speeches or presidents, and two labels among other clusters."""
     union = CORPORA["paragraphs"].read(folder).query("party in ['Democratic', 'Republican']")
     work = CORPORA["injuries"].read(folder).dropna(subset=["state", "naics2"])
-    work = work.assign(party=work["state"] < "N")
+    work = work.sample(8_000, random_state=0).assign(party=work["state"] < "N")
     rng = np.random.default_rng(0)
     for name, table, context, settings in [
         ("Paragraphs", union, Timeline("year"), ["fileid", "president_id"]),

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 from scipy.special import stdtrit
-from threadpoolctl import threadpool_limits
 
 from ..inference.graph import ContextGraph
+from ..kernels.threads import one_blas_thread
 from .regression import RandomEffects
 from .scores import Scored
 
@@ -78,7 +78,7 @@ def explain(
     predictions = np.zeros((n + 2, *u.shape), np.float32)
     predictions[n] = theta
     regressions = [RandomEffects(graph, f, nodes[:, f], u) for f in range(n)]
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for fold in range(min(N_FOLDS, batches.max())):
             test = batches % N_FOLDS == fold
             known = u[~test] - (mean := u[~test].mean(axis=0))

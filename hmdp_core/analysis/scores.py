@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
-from threadpoolctl import threadpool_limits
 
 from ..evaluation.completion import check_shares_size
 from ..inference.graph import Corpus
+from ..kernels.threads import one_blas_thread
 from .fitted import Fitted
 
 CHUNK = 2**21  # documents times topics that are in memory at a time
@@ -35,19 +35,23 @@ class Calibration(NamedTuple):
         """For the sums of the merged topics' scores. Tokens in dispute among them do not count."""
         if not fitted.curation.merged:
             return self
-        added, shares, whole = (
-            fitted.curation.added,
-            fitted.topic_shares,
-            fitted.curated.topic_shares,
-        )
-        spread = np.sqrt(self.dispersion * shares * (1 - shares))
+        added, shares = fitted.curation.added, fitted.topic_shares
+        spread = np.sqrt(self.dispersion * _room(fitted))
         variance = np.diag(added(added(self.correlation * np.outer(spread, spread)).T))
         disputed = added(shares * np.sqrt(_disputed(self.confusion))) ** 2
         left = _disputed(added(added(self.confusion).T)) / np.maximum(disputed, 1e-30)
         return self._replace(
-            dispersion=np.maximum(variance, 1e-12) / np.maximum(whole * (1 - whole), 1e-12),
+            dispersion=np.maximum(variance, 1e-12) / _room(fitted.curated),
             size_variance=added(shares * np.sqrt(self.size_variance)) ** 2 * left,
         )
+
+
+def _room(fitted: Fitted) -> np.ndarray:
+    """The mean of p(1 − p) over the training documents' priors, if the contexts are independent."""
+    weights = fitted.group_sizes[:, None] / max(fitted.group_sizes[-1], 1)
+    means = np.add.reduceat(weights * fitted.parts, fitted.graph.first_nodes)
+    between = (weights * fitted.parts**2).sum(axis=0) - (means**2).sum(axis=0)
+    return np.asarray(np.maximum(fitted.topic_shares * (1 - fitted.topic_shares) - between, 1e-9))
 
 
 class Scored(NamedTuple):
@@ -65,7 +69,7 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
     stretched = stretch(fitted, corpus, moves)
     p, of_moves = prior[:, used], moves[:, used].T @ stretched[:, used] / size
     mean, correction = p.mean(axis=0), np.zeros((fitted.n_topics, fitted.n_topics))
-    with threadpool_limits(1, "blas"):  # or the last digits would depend on the threads
+    with one_blas_thread():
         # R is the covariance of θ̂ over that of θ. Shares sum to 1, so each needs one more axis.
         further = np.outer(mean, mean) + 1e-6 * np.diag(mean)
         of_theta = (np.diag(mean) - p.T @ p / size) / (fitted.alpha + 1) + further
@@ -147,7 +151,7 @@ def scores_in_chunks(
         part = corpus.rows(rows := slice(start, start + step))
         prior = prior_of(rows) if prior_of else fitted.prior_means(part.nodes)
         moves = fitted.shares_under(prior.copy(), part, n_jobs) - prior
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             scores = prior + stretch(fitted, part, moves) @ calibration.correction
         yield rows, fitted.curation.added(scores)
 

@@ -41,6 +41,11 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def one_blas_thread() -> Any:
+    """A context in which the last digits of a matrix product do not depend on the threads."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
 def _how_many(n_jobs: int | None) -> int:
     wanted = 1 if n_jobs is None else n_jobs
     if not isinstance(wanted, Integral) or wanted == 0:
@@ -69,7 +74,7 @@ def threads(n_jobs: int | None) -> Iterator[bool]:
         yield False
         return
     # The optimiser wakes BLAS's threads, which then spin on the cores that the kernels need.
-    with _in_use, _libraries().limit(limits=1, user_api="blas"):
+    with _in_use, one_blas_thread():
         before = numba.get_num_threads()
         numba.set_num_threads(count)
         try:
