@@ -77,7 +77,7 @@ def compare_topic_counts(
     >>> from hmdp_core import LDA, datasets
     >>> tokens = datasets.planted_shape("ring", 500, length=40).table["tokens"]  # four topics
     >>> table = compare_topic_counts(LDA(random_state=0), tokens, n_topics=[2, 4, 8], plot=False)
-    >>> int(table["exclusivity"].idxmax())
+    >>> int(table["coherence"].idxmax())
     4
     """
     if not isinstance(model, TopicModel):
@@ -97,6 +97,8 @@ def compare_topic_counts(
         raise ValueError(f"there are {size:,} documents, but {len(rows):,} rows of metadata")
     first, second = _split(counted.counts, rows, cluster, most, rng)
     halves = _half(counted, rows, first, second), _half(counted, rows, second, first)
+    if not halves[0].other_counts.nnz:
+        raise ValueError("the two halves share no word; it takes more documents to compare models")
 
     template = clone(model)
     if "merge_topics" in template.get_params():

@@ -90,9 +90,10 @@ def exclusivity(topic_word: np.ndarray, n_words: int = 10) -> np.ndarray:
 
     A word scores 1 - q / p, where p is its probability in the topic and q its highest in any
     other; and 0 if q is the higher. So a topic with a twin scores 0, and one that shares no top
-    word scores 1, whatever the number of topics. Only the nearest rival counts: a further topic
-    lowers a score only if it uses those words more than all others do. R's stm sums FREX instead,
-    on another scale. An empty topic scores NaN, and so does a topic that has no rival.
+    word scores 1, whatever the number of topics. Only the nearest rival counts, so where
+    topics share words the mean drifts down as rivals are added; a sharp drop tells that themes are
+    being split. R's stm sums FREX instead, on another scale. An empty topic scores NaN, and so
+    does one that has no rival.
 
     Returns
     -------

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from .naming import curation_of, topic_titles
-from .paper import LINE, File, checked_width, fitted, sheet, tidy
+from .paper import LINE, POINTS, File, checked_width, fitted, sheet, tidy
 from .style import COLOURS
 
 _NARROWEST_CELL, _WIDEST_CELL = 0.09, 0.3  # inches
@@ -62,8 +62,8 @@ def correlation_chart(
     with sheet(width, 0.65 + size * max(cell, 0.95 * LINE), file, ax) as figure:
         ax = tidy(ax or figure.subplots())
         steps = np.arange(size)
-        ax.hlines(steps, -0.4, steps - 0.4, color="0.9", lw=0.5, zorder=0)
-        ax.vlines(steps, steps + 0.5, size - 0.5, color="0.9", lw=0.5, zorder=0)
+        ax.hlines(steps, -0.4, steps - 0.4, color="0.82", lw=0.5, zorder=0)
+        ax.vlines(steps, steps + 0.5, size - 0.5, color="0.82", lw=0.5, zorder=0)
         up, sizes = values > 0, area * np.abs(values)
         ax.scatter(columns[up], rows[up], sizes[up], color=COLOURS[0], lw=0)
         ax.scatter(columns[~up], rows[~up], sizes[~up], "white", edgecolors=COLOURS[1], lw=0.6)
@@ -95,16 +95,12 @@ def _order(r: np.ndarray, most: int) -> np.ndarray:
 
 
 def _key(ax: Axes, largest: float, area: float, note: str) -> None:
-    values = largest * np.array([-0.5, -0.1, 0.1, 1])
-    marks = [
-        Line2D(
-            [], [], ls="", marker="o", ms=np.sqrt(area * abs(r)), **[_NEGATIVE, _POSITIVE][r > 0]
-        )
-        for r in values.tolist()
-    ]
+    marks, room = [], max(1, np.sqrt(area * largest) / POINTS)
+    for r in -largest / 2, largest / 10, largest:
+        look = {"ms": np.sqrt(area * abs(r)), "label": f"{r:.2g}".replace("-", "−")}
+        marks.append(Line2D([], [], ls="", marker="o", **look, **_POSITIVE if r > 0 else _NEGATIVE))
     ax.legend(
-        marks, [f"{r:.2g}".replace("-", "−") for r in values], loc="upper left",
-        bbox_to_anchor=(0, 0), ncols=4, title=f"Correlation of topic shares{note}",
-        alignment="left", borderaxespad=0.2, handletextpad=0.4, columnspacing=0.4,
-        handleheight=max(1, np.sqrt(area * largest) / 6),
+        handles=marks, loc="upper left", bbox_to_anchor=(0, 0), ncols=3, alignment="left",
+        title=f"Correlation of topic shares{note}", borderaxespad=0.2, handletextpad=0.4,
+        columnspacing=1, handlelength=room, handleheight=room,
     )  # fmt: skip

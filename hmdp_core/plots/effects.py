@@ -69,7 +69,7 @@ def effects_chart(
         ax = tidy(ax or figure.subplots())
         forest(ax, rows, labels, 100)
         ax.set(xlabel=caption, ylabel=note)
-        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
     return ax
 
 

@@ -46,7 +46,8 @@ def titles_in(
 ) -> dict[int, str]:
     """``chosen_topics`` with their titles, for a long table. ``sizes`` is by its topics."""
     if model is None:
-        names = names_in(table)
+        named = table.reindex(columns=["topic", "name"]).dropna().drop_duplicates().to_numpy()
+        names = {int(k): str(name) for k, name in named if name != ""}
         curation, count = Curation(names), whole_number("a topic", sizes.index.max(), 0) + 1
         titles = {k: names.get(k, f"Topic {k}") for k in sizes.index}
     else:
@@ -60,19 +61,9 @@ def titles_in(
     return {k: titles[k] for k in chosen}
 
 
-def names_in(table: pd.DataFrame) -> dict[int, str]:
-    """Nothing if there is no column ``name``, or if it is the user's own and varies in a topic."""
-    if "name" not in table:
-        return {}
-    pairs = table[["topic", "name"]].dropna().drop_duplicates()
-    if pairs["topic"].duplicated().any():
-        return {}
-    return {topic: str(name) for topic, name in pairs.to_numpy() if name != ""}
-
-
 def shortened(label: object, width: int, n_lines: int = 2) -> str:
     """In lines of ``width`` characters. What does not fit gives way to an ellipsis."""
-    lines = textwrap.wrap(str(label), width)
+    lines = textwrap.wrap(str(label), width, break_on_hyphens=False)
     last = " ".join(lines[n_lines - 1 :])
     last = last if len(last) <= width else last[: width - 1].rstrip(" ,") + "…"
     return "\n".join([*lines[: n_lines - 1], last]).strip()

@@ -20,7 +20,7 @@ from .style import AREA_COLOURS
 File = str | os.PathLike[str] | None
 POINTS = 8
 LINE = 1.25 * POINTS / 72  # inches
-_DASHES = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2.5))]
+_DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2.5))]
 _DASHES += [(0, (8, 1.5)), (0, (3, 1, 1, 1, 1, 1))]
 _STYLE: Any = {
     "font.size": POINTS,
@@ -81,7 +81,7 @@ def tidy(ax: Axes) -> Axes:
     ax.tick_params(labelsize=POINTS, length=2.5, width=0.6, pad=2)
     for axis in ax.xaxis, ax.yaxis:
         axis.label.set(size=POINTS, parse_math=False)
-        axis.get_offset_text().set_size(POINTS)
+        axis.get_offset_text().set_fontsize(POINTS)
     return ax
 
 

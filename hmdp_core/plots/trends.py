@@ -9,12 +9,12 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from .naming import Topics, names_in, titles_in
+from .naming import Topics, titles_in
 from .paper import LINE, File, check_columns, checked_width, fitted, length, looks, sheet, tidy
 
 _USUAL_PANELS, _MOST_PANELS = 50, 200
 _MOST_LEVELS = 100
-_FEW = 9  # so few numbers are taken for the codes of a factor
+_FEW = 12  # values that each get a marker
 _VALUES = ["share", "lower", "upper"]
 
 
@@ -29,7 +29,7 @@ def trend_chart(
     """A result of ``model.trend``: a panel for each of ``topics``, by default up to the 50 largest.
 
     Numbers and times get a line with a band for each value of ``by``. A factor of up to 100 levels
-    gets points with bars, as do fewer than ten numbers. Each panel has its own scale from 0.
+    gets points with bars. Each panel has its own scale of shares, which starts at 0.
 
     Returns
     -------
@@ -51,7 +51,7 @@ def trend_chart(
     titles = titles_in(table, table.groupby("topic")["share"].mean(), topics, model, _USUAL_PANELS)
     if len(titles) > _MOST_PANELS:
         raise ValueError(f"a figure has room for {_MOST_PANELS} topics, not {len(titles):,}")
-    levels = _levels(table[table["topic"] == next(iter(titles))], by, column)
+    levels = _levels(table, by, column)
     series = [None] if by is None else table[by].unique().tolist()
 
     width = checked_width(width)
@@ -95,25 +95,16 @@ def trend_chart(
 def _columns(table: pd.DataFrame) -> tuple[str | None, str]:
     """The ``by`` and the ``column`` that the table was made with."""
     check_columns(table, "trend", "topic share lower upper")
-    if table.columns.has_duplicates:
-        raise ValueError(f"the table has two columns {table.columns.value_counts().idxmax()!r}")
-    others = table.columns.drop(["topic", *_VALUES]).tolist()
-    if "name" in others and (names_in(table) or not table["name"].fillna("").any()):
-        others.remove("name")
+    others = table.columns.drop(["topic", "name", *_VALUES], errors="ignore").tolist()
     if len(others) not in (1, 2):
         raise ValueError(f"table must be a result of trend, but has the further columns {others}")
     return others[0] if len(others) == 2 else None, others[-1]
 
 
 def _levels(rows: pd.DataFrame, by: str | None, column: str) -> pd.Index | None:
-    """Those of a factor. A curve has numbers or times in even steps."""
-    if rows[column].dtype.kind in "fM":
-        lines = [rows[column]] if by is None else [one for _, one in rows.groupby(by)[column]]
-        steps = (longest := max(lines, key=len)).diff().iloc[1:]
-        if len(longest) > (_FEW if longest.dtype.kind == "f" else 2) and np.allclose(
-            steps / steps.iloc[0], 1, rtol=0.1
-        ):
-            return None
+    """Those of a factor. Two numbers, such as a treatment's 0 and 1, are one too."""
+    if rows[column].dtype.kind in "iufM" and rows[column].nunique() > 2:
+        return None
     levels = pd.Index(rows[column].drop_duplicates())
     if len(levels) > _MOST_LEVELS:
         raise ValueError(
@@ -123,7 +114,7 @@ def _levels(rows: pd.DataFrame, by: str | None, column: str) -> pd.Index | None:
 
 
 def _spelt(value: Any) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+    return f"{value:.7g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
 def _pitch(n_series: int) -> float:
@@ -137,15 +128,16 @@ def _lines(ax: Axes, parts: list[pd.DataFrame], column: str, inches: float) -> l
         if x.dtype.kind == "M":
             x = x.dt.tz_localize(None)
         ax.fill_between(x, lower, upper, color=colour, alpha=0.2, lw=0)
-        alone = len(x) == 1  # it has neither line nor band
-        handles += ax.plot(x, share, color=colour, ls=dashes, lw=1.1, marker=marker * alone, ms=3)
-        if alone:
+        marker *= len(x) < _FEW
+        handles += ax.plot(x, share, color=colour, ls=dashes, lw=1.1, marker=marker, ms=2.5)
+        if len(x) == 1:  # it has no band
             ax.vlines(x, lower, upper, color=colour, lw=0.8)
     if parts[0][column].dtype.kind == "M":
         ax.xaxis.set_major_locator(dates := AutoDateLocator(minticks=2, maxticks=n_ticks + 2))
         ax.xaxis.set_major_formatter(ConciseDateFormatter(dates))
     else:
         ax.xaxis.set_major_locator(MaxNLocator(n_ticks + 1, steps=[1, 2, 5, 10]))
+        ax.locator_params("x", integer=parts[0][column].dtype.kind in "iu")
         ax.ticklabel_format(axis="x", useOffset=False)
     ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
     ax.margins(x=0.02)

@@ -1,5 +1,7 @@
 """The words by which two groups differ within a topic."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -7,11 +9,13 @@ from matplotlib.ticker import MaxNLocator
 
 from ..checks import whole_number
 from .forest import forest, forest_height
+from .naming import topic_titles
 from .paper import File, check_columns, checked_width, fitted, sheet, tidy
 
 
 def wording_chart(
     table: pd.DataFrame,
+    model: Any = None,
     *,
     n_words: int = 10,
     width: float = 5.0,
@@ -45,10 +49,13 @@ def wording_chart(
     rows = telling.groupby(telling["estimate"] > 0).head(n_words)
     rows = rows.sort_values("estimate", ascending=False, kind="stable")
     labels = [fitted(word, 0.35 * width) for word in rows["word"]]
-    a, b = (fitted(group, 0.6 * width - 0.9) for group in table.attrs.get("groups", "ab"))
+    groups = (x if isinstance(x, str) else f"group {x}" for x in table.attrs.get("groups", "ab"))
+    a, b = (fitted(group, 0.6 * width - 0.75) for group in groups)
     caption = f"Ratio of the word's rates\n> 1: more in {a}\n< 1: more in {b}"
     topic = table.attrs.get("topic", "")
-    title = fitted(topic if isinstance(topic, str) else f"Topic {topic}", 0.6 * width, 2)
+    titles = {} if model is None else topic_titles(model, 3)
+    title = titles.get(topic, topic if isinstance(topic, str) else f"Topic {topic}")
+    title = fitted(title, 0.6 * width, 2)
     with sheet(width, forest_height(labels, f"{title}\n{caption}"), file, ax) as figure:
         ax = tidy(ax or figure.subplots())
         forest(ax, rows, labels, 1 / np.log(2))
@@ -59,5 +66,5 @@ def wording_chart(
     return ax
 
 
-def _ratio(doublings: float, _: int) -> str:
+def _ratio(doublings: float, _: float) -> str:
     return "1/" * int(doublings < 0) + f"{round(2 ** abs(doublings), 2):g}"
