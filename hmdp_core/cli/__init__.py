@@ -12,7 +12,7 @@ import typer
 
 from .options import plain_errors
 from .power import power
-from .topics import Apply, Demo, Fit
+from .topics import Apply, Demo, Fit, in_order
 
 
 @contextmanager
@@ -40,7 +40,8 @@ def _subcommand(verb: str, options: type) -> Callable[..., None]:
                 advice = "lower --topics or raise --min-df"
                 raise ValueError(f"there is too little memory; {advice}") from None
 
-    run.__signature__ = inspect.signature(options)  # type: ignore[attr-defined]
+    listed = map(inspect.signature(options).parameters.__getitem__, in_order(options))
+    run.__signature__ = inspect.Signature([*listed])  # type: ignore[attr-defined]
     return run
 
 

@@ -1,22 +1,24 @@
 """The options that name contexts become contexts."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ..checks import refuse_rows
-from ..contexts import Category, Context, Cycle, Network, Ordinal, Place, Timeline
+from ..contexts import Category, Context, Cycle, Embedding, Network, Ordinal, Place, Tags, Timeline
 from ..contexts.columns import find_levels, level_name
+from ..contexts.periods import PERIODS
 from ..contexts.sampling import columns_of
 from ..io import cells
 from ..io.header import suggest
 from ..io.reading import read_table
 from .topics import Fit
 
-PERIODS = ("day", "week", "month", "year")
+CYCLES = ("day", "week", "month", "year")
+KINDS = "timeline cycle category ordinal tags embedding place network".split()
 
 
 class Links(NamedTuple):
@@ -26,18 +28,29 @@ class Links(NamedTuple):
     parents: Path | str
 
 
-def contexts_from(options: Fit) -> list[Context]:
-    """All contexts but the networks, which need the table."""
-    for option in ("timeline", "cycle", "category", "ordinal", "place", "network"):
+def contexts_from(options: Fit, columns: Container[str] = ()) -> list[Context]:
+    """All contexts but the networks. Among ``columns``, one such as "sent:year" has no period."""
+    for option in KINDS:
         given = getattr(options, option)
         if twice := [value for value in given if given.count(value) > 1]:
             raise ValueError(f"--{option} {twice[0]} is given twice")
-    orders = dict(_order(value, options.ordinal) for value in options.levels)
+    lines = [_timeline(value, columns) for value in options.timeline]
+    usage = "--levels takes COLUMN=LOWEST,...,HIGHEST for a column given to --ordinal"
+    orders = dict(_listed(value, options.ordinal, usage) for value in options.levels)
+    usage = "--breaks takes COLUMN=18,30,65 for a column given to --ordinal or --timeline"
+    ordered = [*options.ordinal, *options.timeline, *(column for column, _ in lines)]
+    breaks = dict(_listed(value, ordered, usage) for value in options.breaks)
     return [
-        *map(Timeline, options.timeline),
+        *(
+            Timeline(column, period=period, breaks=breaks.get(column), tz=zone)
+            for column, period in lines
+            for zone in [options.timezone if period or column in breaks else None]
+        ),
         *(_cycle(value, options.timezone) for value in options.cycle),
         *map(Category, options.category),
-        *(Ordinal(column, levels=orders.get(column)) for column in options.ordinal),
+        *(Ordinal(one, levels=orders.get(one), breaks=breaks.get(one)) for one in options.ordinal),
+        *map(Tags, options.tags),
+        *map(Embedding, options.embedding),
         *map(_place, options.place),
     ]
 
@@ -47,7 +60,10 @@ def named_apart(contexts: list[Context]) -> list[Context]:
     taken = {"none"}
     for context in contexts:
         if context.name_ in taken:
-            context.name = f"{','.join(columns_of([context]))}:{type(context).__name__.lower()}"
+            kind = type(context).__name__.lower()
+            context.name = f"{','.join(columns_of([context]))}:{kind}"
+        if context.name_ in taken:  # a third timeline of one column
+            context.name = f"{context.name_}:{getattr(context, 'period', None) or len(taken)}"
         taken.add(context.name_)
     return contexts
 
@@ -59,10 +75,13 @@ def give_own_words(contexts: list[Context], columns: list[str]) -> None:
             hint = suggest(column, known) if known else f"add one, such as --category {column}"
             raise ValueError(f"--own-words: no context has the column {column!r}; {hint}")
     for context in contexts:
-        context.own_words = any(column in columns for column in columns_of([context]))
+        if any(column in columns for column in columns_of([context])):
+            if "own_words" not in context.get_params():
+                raise ValueError(f"--own-words: the context {context.name_!r} cannot have any")
+            context.own_words = True
 
 
-def _items(text: str) -> list[str]:
+def items_in(text: str) -> list[str]:
     """A list with commas, in which an item with a comma has quotes."""
     return [
         item.strip()
@@ -70,30 +89,34 @@ def _items(text: str) -> list[str]:
     ]
 
 
+def _timeline(value: str, columns: Container[str]) -> tuple[str, str | None]:
+    column, _, period = value.rpartition(":")
+    has_period = column and period.strip().lower() in PERIODS and value not in columns
+    return (column, period.strip().lower()) if has_period else (value, None)
+
+
 def _cycle(value: str, zone: str | None) -> Cycle:
     column, _, period = value.rpartition(":")
-    if not column or period.strip().lower() not in PERIODS:
+    if not column or period.strip().lower() not in CYCLES:
         raise ValueError(
-            f"--cycle takes COLUMN:PERIOD, where the period is one of {', '.join(PERIODS)}; "
+            f"--cycle takes COLUMN:PERIOD, where the period is one of {', '.join(CYCLES)}; "
             f"not {value!r}"
         )
     return Cycle(column, period.strip().lower(), tz=zone)
 
 
 def _place(value: str) -> Place:
-    columns = _items(value)
+    columns = items_in(value)
     if len({*columns} - {""}) != 2 or len(columns) != 2:
         raise ValueError(f"--place takes two columns, as in LATITUDE,LONGITUDE; not {value!r}")
     return Place(columns[0], columns[1])
 
 
-def _order(value: str, ordinals: list[str]) -> tuple[str, list[str]]:
-    for column in ordinals:
-        if value.startswith(f"{column}="):
-            return column, _items(value.removeprefix(f"{column}="))
-    raise ValueError(
-        f"--levels takes COLUMN=LOWEST,...,HIGHEST for a column given to --ordinal; not {value!r}"
-    )
+def _listed(value: str, columns: list[str], usage: str) -> tuple[str, list[str]]:
+    for column in columns:
+        if value.startswith(f"{column}=") and value.removeprefix(f"{column}=").strip():
+            return column, items_in(value.removeprefix(f"{column}="))
+    raise ValueError(f"{usage}; not {value!r}")
 
 
 def links_from(value: str) -> Links:

@@ -5,63 +5,83 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from scipy import sparse
 from sklearn.base import clone
 
 from .. import datasets
 from ..analysis.prevalence import check_prevalence_size
+from ..checks import small_table
 from ..contexts import Category, Context, Cycle, Timeline
 from ..contexts.sampling import columns_of
-from ..evaluation.completion import check_shares_size
+from ..evaluation.completion import MOST_SHARES, check_shares_size
 from ..io.atomic import check_folder
 from ..io.cells.dates import zone_named
 from ..models import HMDP, load
-from ..report import RESULTS, TABLES, Source
+from ..report import Results, Source
+from ..report.files import names_of
+from ..report.source import Questions
 from ..text import NoWordsError, Reader, stop_words_of
+from ..topic_counts import compare_topic_counts
 from . import output
-from .contexts import Links, contexts_from, give_own_words, links_from, named_apart, network_from
-from .sources import Reading, from_folder, from_table, stop_words_in
+from .contexts import (
+    KINDS,
+    contexts_from,
+    give_own_words,
+    items_in,
+    links_from,
+    named_apart,
+    network_from,
+)
+from .preparing import prepared
+from .questions import OPTIONS, columns_asked, questions_from
+from .sources import Reading, from_folder, from_table
 from .streaming import Parts, parts_of
-from .topics import Apply, Demo, Fit
+from .topics import MOST_TOPICS, Apply, Demo, Fit, first_given
+from .wordlists import seeds_in, stop_words_in
 
-_FOR_TABLES = "text id timeline cycle category ordinal levels place network sheet decimal".split()
+_FOR_TABLES = ["text", "id", *KINDS, "levels", "breaks", "sheet", "decimal"]
 
 
 def fit(options: Fit) -> None:
-    reading = Reading.of(options)
     if options.timezone is not None:
         zone_named(options.timezone, "--timezone")
-    contexts, links = contexts_from(options), [*map(links_from, options.network)]
-    _check_out(options, RESULTS, options.file, options.stop_words, *(one.parents for one in links))
+    questions = questions_from(options, named_apart(contexts_from(options)))
+    reading, sizes = Reading.of(options, columns_asked(questions)), _compared(options)
+    links = (links_from(value).parents for value in options.network)
+    _check_out(options, True, options.stop_words, options.seeds, *links)
     model, parts = _model(options), parts_of(options, reading)
     if parts and options.own_words:
         raise ValueError(
             f"--own-words needs all documents in memory, and {options.file} would be streamed; "
             "leave the option out, or fit a sample in one file and use hmdp apply for the rest"
         )
-    if options.file.is_dir() and not parts:
-        source, contexts = _read_folder(options, reading, options.timezone)
+    if options.file.is_dir() and not (parts or reading.of_texts):
+        outline, contexts = _read_folder(options, reading, options.timezone)
     else:
-        source, contexts = _read_table(options.file, reading, parts, contexts, links)
-    if options.timezone and not any(isinstance(context, Cycle) for context in contexts):
-        source.notes.append("--timezone sets the clock of cycles, and there is none.")
+        outline, contexts = _read_table(options, reading, parts)
+    if options.timezone and not any(getattr(context, "tz", None) for context in contexts):
+        outline.notes.append("--timezone sets the clock of cycles and periods, and there is none.")
     give_own_words(contexts, options.own_words)
     model.set_params(contexts=named_apart(contexts))
-    with _explaining_no_words(options):
-        if parts:
+    source = prepared(outline, parts, contexts, questions, options)
+    remembered = reading.remembered()
+    if source and source.passages:
+        remembered["passage_words"] = source.passages.words
+    if source:
+        _check_sizes(model, source, questions)
+    with _explaining_no_words(options), output.noting(outline.notes):
+        if source and (not parts or source.passages or sizes):
+            results = _fit_whole(model, source, questions, sizes)
+            model.reading_ = remembered
+            output.write(results, options)
+        elif parts:
             checkpoint = parts.fit(model, options)
-        else:
-            counts = _fit_whole(model, source)
-    model.reading_ = reading.remembered()
-    if parts:
-        output.write_parts(model, parts, options)
-        checkpoint.remove()
-    else:
-        output.write(model, source, counts, options)
+            model.reading_ = remembered
+            _write(model, source, parts, questions, options)
+            checkpoint.remove()
 
 
 def demo(options: Demo) -> None:
-    _check_out(options, RESULTS)
+    _check_out(options, True)
     news = datasets.health_news()
     credit = 'Data: "Health News in Twitter" by Amir Karami, UCI repository, CC BY 4.0.'
     source = Source(
@@ -70,67 +90,104 @@ def demo(options: Demo) -> None:
     week = Cycle("time", "week", tz="America/New_York")
     contexts = [Timeline("time"), week, Category("outlet")]
     model: Any = HMDP(options.topics, contexts, random_state=options.seed)
-    counts = _fit_whole(model, source)
+    results = _fit_whole(model, source, Questions(), [])
     model.reading_ = {"text": "text"}
-    output.write(model, source, counts, options)
+    output.write(results, options)
 
 
 def apply(options: Apply) -> None:
-    file, path, reading = options.file, options.model, Reading.of(options)
+    file, path = options.file, options.model
     if path.is_dir():
         path /= "model.hmdp"
-    if not path.exists():
-        raise ValueError(f"{path} does not exist")
-    _check_out(options, TABLES, file, path)
+    for one in filter(None, (path, options.curation)):
+        if not one.exists():
+            raise ValueError(f"{one} does not exist")
+    _check_out(options, options.curation is not None, path, options.curation)
     beside = options.out / "model.hmdp"
-    if beside.exists() and not beside.samefile(path):
+    if options.curation is None and beside.exists() and not beside.samefile(path):
         raise FileExistsError(f"{beside} is another model; give another --out for these results")
-    model = load(path)
+    model = load(path) if options.curation is None else load(path).curate(file=options.curation)
+    if not isinstance(model, HMDP) and (asked := first_given(options, *OPTIONS)):
+        raise ValueError(f"{asked} needs an HMDP, and {path} holds an {type(model).__name__}")
     remembered = getattr(model, "reading_", None) or {}
     contexts = list(getattr(model, "contexts_", {}).values())
+    questions = questions_from(options, contexts)
+    reading = Reading.of(options, columns_asked(questions))
     if parts := parts_of(options, reading):
         parts.notes += reading.as_fitted(file, remembered, contexts, parts.first_table)[1]
-        output.write_parts(model, parts, options, path.name)
-        return
-    if file.is_dir():
+        outline = parts.outline()
+    elif file.is_dir() and not reading.of_texts:
         reading.meta_params = reading.meta_params or remembered.get("meta_params")
-        source = _read_folder(options, reading, None)[0]
-        if lacking := [name for name in columns_of(contexts) if name not in source.metadata]:
+        outline = _read_folder(options, reading, None)[0]
+        if lacking := [name for name in columns_of(contexts) if name not in outline.metadata]:
             raise ValueError(f"{file} gives no {lacking[0]!r}, which the model needs")
     else:
         table, notes = reading.as_fitted(file, remembered, contexts, reading.table)
-        source = from_table(file, table, reading, contexts)
-        source.notes += notes
+        outline = from_table(file, table, reading, contexts)
+        outline.notes += notes
         del table
-    output.write(model, source, model.count_words(source.documents), options, path.name)
+    words = remembered.get("passage_words", 0)
+    source = prepared(outline, parts, contexts, questions, options, words)
+    _write(model, source, parts, questions, options, path.name)
+
+
+def _write(
+    model: Any, source: Source | None, parts: Parts | None, questions: Questions,
+    options: Fit | Apply, applied: str | None = None,
+) -> None:  # fmt: skip
+    if source:
+        counts, curated = model.count_words(source.rows.documents), first_given(options, "curation")
+        results = Results(model, source, counts, applied, "", questions, curated=bool(curated))
+        output.write(results, options)
+    elif parts:
+        output.write_parts(model, parts, options, applied)
 
 
 def _read_table(
-    file: Path, reading: Reading, parts: Parts | None, contexts: list[Context], links: list[Links]
+    options: Fit, reading: Reading, parts: Parts | None
 ) -> tuple[Source, list[Context]]:
-    """The documents, or of ``parts`` their outline; and the contexts, with the networks added."""
+    """The documents, or of ``parts`` their outline; and the contexts."""
+    file, links = options.file, [*map(links_from, options.network)]
     if reading.text is None:
         hint = "; for promoss files, give their folder" * (file.suffix == ".txt")
         raise ValueError(f"say which column of {file} holds the documents (option --text){hint}")
     linked = [name for one in links for name in one if isinstance(name, str)]
-    table = (parts.first_table if parts else reading.table)(file, [*columns_of(contexts), *linked])
+    read = parts.first_table if parts else reading.table
+    # Only the table tells whether "sent:year" is a column, or a column and a period.
+    both = [columns_of(contexts_from(options, names)) for names in ((), options.timeline)]
+    sure = [name for name in both[0] if name in both[1]]
+    table = read(file, [*sure, *linked], sorted({*both[0]} ^ {*both[1]}))
+    contexts = contexts_from(options, table.columns)
+    if any(name not in table for name in columns_of(contexts)):
+        read(file, columns_of(contexts))  # it names the column that is lacking
     if parts and links:
         table = parts.distinct(list(dict.fromkeys(linked)))
-    contexts = [*contexts, *(network_from(one, table, reading.encoding) for one in links)]
+    contexts += [network_from(one, table, reading.encoding) for one in links]
     return parts.outline() if parts else from_table(file, table, reading, contexts), contexts
 
 
 def _read_folder(
     options: Fit | Apply, reading: Reading, zone: str | None
 ) -> tuple[Source, list[Context]]:
-    if given := [name for name in _FOR_TABLES if getattr(options, name, None)]:
-        raise ValueError(f"{options.file} is a folder, and --{given[0]} is for a table's file")
+    if given := first_given(options, *_FOR_TABLES):
+        raise ValueError(f"{options.file} is a folder, and {given} is for a table's file")
     return from_folder(options.file, reading, zone)
 
 
-def _check_out(options: Fit | Apply | Demo, names: tuple[str, ...], *inputs: object) -> None:
-    files = [one for one in inputs if isinstance(one, Path)]
+def _check_out(options: Fit | Apply | Demo, with_model: bool, *inputs: object) -> None:
+    inputs += (getattr(options, "file", None), getattr(options, "metadata", None))
+    files, names = [one for one in inputs if isinstance(one, Path)], names_of(with_model=with_model)
     check_folder(options.out, names, overwrite=options.overwrite, inputs=files)
+
+
+def _compared(options: Fit) -> list[int]:
+    sizes = [] if options.compare_topics is None else items_in(options.compare_topics) or [""]
+    if not all(size.isdecimal() and 1 <= int(size) <= MOST_TOPICS for size in sizes):
+        raise ValueError(
+            f"--compare-topics takes numbers from 1 to {MOST_TOPICS}, as in 5,10,20; "
+            f"not {options.compare_topics!r}"
+        )
+    return [*map(int, sizes)]
 
 
 def _model(options: Fit) -> Any:
@@ -139,21 +196,36 @@ def _model(options: Fit) -> Any:
     if options.stop_words is not None:
         usual = stop_words_of(options.language or "english") if stop_words else ()
         stop_words = sorted(stop_words_in(options.stop_words, options.encoding).union(usual))
-    words = {name: getattr(options, name) for name in ("language", "stem", "phrases")}
+    words = {name: getattr(options, name) for name in ("language", "stem", "phrases", "max_df")}
     Reader.of(stop_words=stop_words, vectorizer=None, **words)
-    limits: Any = {"min_df": options.min_df, "max_iter": options.max_iter}
-    return HMDP(options.topics, stop_words=stop_words, random_state=options.seed, **words, **limits)
+    words |= {"min_df": options.min_df, "max_iter": options.max_iter}
+    words["seeds"] = options.seeds and seeds_in(options.seeds, options.encoding)
+    return HMDP(options.topics, stop_words=stop_words, random_state=options.seed, **words)
 
 
-def _fit_whole(model: Any, source: Source) -> sparse.csr_array:
-    counted = model.learn_words(source.documents)
-    # The results' sizes are refused now, and not after a long fit.
-    check_shares_size(counted.counts.shape[0], model.n_topics)
+def _check_sizes(model: Any, source: Source, questions: Questions) -> None:
+    """The results' sizes are refused now, and not after a long fit."""
+    if model.n_topics == "auto":
+        return
+    check_shares_size(size := len(source.rows.documents), model.n_topics)
+    rows = size * (questions.draws or 0)
+    small_table(MOST_SHARES, "ask for fewer --draws", draws=rows, topics=model.n_topics)
     for context in model.contexts:
         if isinstance(context, Category):
             check_prevalence_size(len(clone(context).fit(source.metadata).labels()), model.n_topics)
-    model.fit(counted, source.metadata)
-    return counted.counts
+
+
+def _fit_whole(model: Any, source: Source, questions: Questions, sizes: list[int]) -> Results:
+    """``sizes`` are the numbers of topics to compare."""
+    words, metadata = model.learn_words(source.rows.documents), source.rows.metadata
+    results = Results(model, source, words.counts, questions=questions)
+    if sizes:
+        results.topic_counts = compare_topic_counts(
+            model, words, metadata, sizes, plot=False, cluster=results.clusters,
+            random_state=model.random_state,
+        )  # fmt: skip
+    model.fit(words, metadata)
+    return results
 
 
 @contextmanager
@@ -164,5 +236,5 @@ def _explaining_no_words(options: Fit) -> Iterator[None]:
         column = f", column {options.text!r}" if options.text else ""
         raise ValueError(
             f"{options.file}{column}: no word is left once stop words and rare words are out; "
-            "check --text, --min-df and --keep-stop-words"
+            f"check --text, --min-df{', --max-df' * bool(options.max_df)} and --keep-stop-words"
         ) from None

@@ -1,10 +1,10 @@
-"""A user's table or promoss folder becomes documents and metadata.
+"""A user's table or folder becomes documents and metadata.
 
 Each column is read once, here, so that a fault in it ends the command before the fit.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import timezone
 from pathlib import Path
 from typing import Any, Self
@@ -12,21 +12,23 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..contexts import Context, Cycle, Ordinal, Place, Timeline
+from ..contexts import Context, Cycle, Embedding, Ordinal, Place, Tags, Timeline
 from ..contexts.columns import (
     as_documents,
     as_levels,
     as_numbers,
     as_text,
     as_times,
+    column_of,
     holds_numbers,
 )
 from ..contexts.place import coordinates
 from ..contexts.sampling import columns_of
 from ..io import cells
-from ..io.decoding import to_utf8
 from ..io.header import suggest
 from ..io.reading import read_table
+from ..io.rows import named
+from ..io.texts import holds_texts, read_texts
 from ..promoss import read_promoss
 from ..report import Source
 from ..report.wording import counted
@@ -44,12 +46,28 @@ class Reading:
     sheet: str | None = None
     decimal: str | None = None
     meta_params: str | None = None
+    metadata: Path | None = None
+    keep: list[str] = field(default_factory=list)
+    of_texts: bool = field(default=False, init=False)  # whether each document is a file
 
     @classmethod
-    def of(cls, options: Fit | Apply) -> Self:
+    def of(cls, options: Fit | Apply, asked: Sequence[str]) -> Self:
+        """``asked`` are columns to keep besides those of ``--keep``."""
         if options.day_first and options.month_first:
             raise ValueError("give --day-first or --month-first, not both")
-        reading = cls(**{one.name: getattr(options, one.name) for one in fields(cls)})
+        reading = cls(**{one.name: getattr(options, one.name) for one in fields(cls) if one.init})
+        reading.keep, folder = list(dict.fromkeys([*options.keep, *asked])), options.file
+        if options.metadata is not None and not folder.is_dir():
+            raise ValueError(f"--metadata describes a folder of text files, and {folder} is none")
+        if options.metadata or (
+            folder.is_dir() and not is_promoss(options) and holds_texts(folder)
+        ):
+            # Parts of one column look like texts, and only --text tells them apart.
+            reading.of_texts = options.text in (None, "text") or options.metadata is not None
+        if reading.of_texts:
+            if options.text not in (None, "text"):
+                raise ValueError(f"the documents are the files in {folder}; leave out --text")
+            reading.text, reading.id = "text", options.id or "file"
         if not options.day_first:
             reading.day_first = False if options.month_first else None
         return reading
@@ -63,8 +81,8 @@ class Reading:
             raise ValueError(f"--decimal takes '.' or ',', not {self.decimal!r}")
 
     def wanted(self, columns: Sequence[str]) -> list[str]:
-        named = (name for name in (self.text, *columns, self.id) if name is not None)
-        return list(dict.fromkeys(named))
+        names = (name for name in (self.text, *columns, self.id, *self.keep) if name is not None)
+        return list(dict.fromkeys(names))
 
     def options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("encoding", "sheet", "decimal", "day_first")}
@@ -74,7 +92,12 @@ class Reading:
     ) -> pd.DataFrame:
         self.check(file)
         wanted = self.wanted(columns)
-        return read_table(file, wanted, optional=optional, keep_empty=True, **self.options())
+        if not self.of_texts:
+            return read_table(file, wanted, optional=optional, keep_empty=True, **self.options())
+        rows = self.metadata and read_table(self.metadata, keep_empty=False, **self.options())
+        table = read_texts(file, rows, self.encoding)
+        source = table.attrs["source"] if self.metadata else f"{file}, without --metadata,"
+        return named(table, wanted, optional, source, table.attrs)
 
     def remembered(self) -> dict[str, Any]:
         """What a model keeps of this, for ``as_fitted``."""
@@ -110,6 +133,12 @@ class Reading:
         return table, notes
 
 
+def is_promoss(options: Fit | Apply) -> bool:
+    """Whether the input, which is a folder, is one of promoss."""
+    found = any((options.file / name).exists() for name in ("corpus.txt", "texts.txt"))
+    return (found and options.metadata is None) or options.meta_params is not None
+
+
 def metadata_in(table: pd.DataFrame, contexts: Sequence[Context]) -> pd.DataFrame:
     """The columns that the contexts read."""
     metadata = table[columns_of(contexts)]
@@ -126,12 +155,19 @@ def from_table(
 ) -> Source:
     """The documents of a table, with the columns that the contexts read."""
     metadata = metadata_in(table, contexts)
-    source = Source(file.name, as_documents(table[reading.text]), metadata)
-    if blank := n_blank(table):
+    name = file.resolve().name if reading.of_texts else file.name
+    source = Source(name, as_documents(table[reading.text]), metadata, kept=table[reading.keep])
+    if reading.of_texts:
+        source.unit = None
+        for note in table.attrs["notes"]:  # without the folders, which are private
+            for path in filter(None, (reading.metadata, file)):
+                note = note.replace(str(path), path.resolve().name, note.startswith(str(path)))
+            source.notes.append(f"{note}.")
+    elif blank := n_blank(table):
         source.notes.append(blank_note(blank))
         source.ids = table.index.to_series(name="row")  # positions no longer match the file
-    for name in metadata.columns[metadata.isna().all()]:
-        source.notes.append(f"The column {name!r} has no value in any row.")
+    for empty in metadata.columns[metadata.isna().all()]:
+        source.notes.append(f"The column {empty!r} has no value in any row.")
     if reading.id is not None:
         source.ids = as_text(table[reading.id])
         if doubtful := int((source.ids.isna() | source.ids.duplicated()).sum()):
@@ -157,16 +193,8 @@ def from_folder(
     documents, metadata, contexts = read_promoss(
         folder, reading.meta_params, tz=zone, encoding=reading.encoding
     )
-    return Source(folder.resolve().name, documents, metadata, unit="line"), contexts
-
-
-def stop_words_in(path: Path, encoding: str | None) -> set[str]:
-    """The words of a text file, with spaces, commas or line breaks between them."""
-    if not path.is_file():
-        raise ValueError(f"--stop-words takes a file of words, and there is no file {path}")
-    text = to_utf8(path.read_bytes(), encoding, str(path)).decode()
-    lines = (line for line in text.splitlines() if not line.lstrip().startswith("#"))
-    return set(" ".join(lines).translate(str.maketrans(',;"', "   ")).split())
+    kept = metadata[[column_of(metadata, name).name for name in reading.keep]]
+    return Source(folder.resolve().name, documents, metadata, unit="line", kept=kept), contexts
 
 
 def _converted(column: pd.Series, readers: list[Any]) -> pd.Series:
@@ -183,8 +211,10 @@ def _read_for(context: Any, column: pd.Series) -> pd.Series:
     if isinstance(context, Cycle):
         return _times(column)
     if isinstance(context, Timeline):
-        numeric = context.numeric_ if hasattr(context, "numeric_") else _is_numeric(column)
+        numeric = context.numeric_ if hasattr(context, "numeric_") else is_numeric(column)
         return cells.numbers(column) if numeric else _times(column)
+    if isinstance(context, Tags | Embedding):
+        return column
     if isinstance(context, Place):
         return cells.degrees(column)
     if isinstance(context, Ordinal) and not _has_order(context, column):
@@ -203,7 +233,7 @@ def _has_order(context: Ordinal, column: pd.Series) -> bool:
     return context.levels is not None or bool(getattr(column.dtype, "ordered", False))
 
 
-def _is_numeric(column: pd.Series) -> bool:
+def is_numeric(column: pd.Series) -> bool:
     """Whether a timeline runs on mere numbers, such as years, and not on 20141031 or Unix times."""
     if not holds_numbers(column):
         return False

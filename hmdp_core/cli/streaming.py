@@ -1,11 +1,12 @@
 """``fit`` and ``apply`` for a folder of parts, or a file too large to read at once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..contexts import Context
@@ -15,10 +16,11 @@ from ..io.parts import read_pieces
 from ..report import Source
 from ..stream.checkpoint import Checkpoint
 from ..stream.source import Stream
-from .sources import Reading, blank_note, from_table, metadata_in, n_blank
+from .sources import Reading, blank_note, from_table, is_promoss, metadata_in, n_blank
 from .topics import Apply, Fit
 
 LARGEST_FILE = 128 * 10**6  # bytes on disk
+LARGEST_GATHERED = 10**9  # bytes in memory, of the columns that are read
 CHECKPOINT = ".checkpoint"
 
 
@@ -70,10 +72,22 @@ class Parts:
             source.ids = source.ids if self.reading.id else None
             if file != self.path:
                 rows = table.index.astype(str) + f" of {file.relative_to(self.path)}"
-                source.documents.index = source.metadata.index = rows
+                for one in source.by_row().values():
+                    one.index, one.attrs = rows, one.attrs | {"source": str(self.path)}
             yield source
         if skipped:
             self.notes.append(blank_note(skipped))
+
+    def gathered(self, contexts: Sequence[Context]) -> Source | None:
+        """All documents at once, unless they would take too much memory."""
+        pieces, size = [], 0
+        for piece in self.sources(contexts):
+            pieces.append(piece)
+            size += sum(np.sum(one.memory_usage(deep=True)) for one in piece.by_row().values())
+            if size > LARGEST_GATHERED:
+                return None
+        whole = pieces[0].followed_by(pieces[1:])
+        return replace(whole, name=self.outline().name, notes=self.notes)
 
     def outline(self) -> Source:
         return Source(self.path.resolve().name, pd.Series(), pd.DataFrame(), notes=self.notes)
@@ -81,23 +95,23 @@ class Parts:
 
 def parts_of(options: Fit | Apply, reading: Reading) -> Parts | None:
     """The command's input, checked, if it is to be streamed."""
-    if not _is_wanted(options):
+    if not _is_wanted(options, reading):
         return None
     refuse_inside(options.out, options.file)
     reading.check(options.file)
     return Parts(options.file, reading)
 
 
-def _is_wanted(options: Fit | Apply) -> bool:
-    """Whether to stream. A folder holds parts, unless it is one of promoss."""
+def _is_wanted(options: Fit | Apply, reading: Reading) -> bool:
+    """Whether to stream. A folder holds parts, unless it is one of texts or of promoss."""
     file = options.file
     asked = options.stream or getattr(options, "scheduler", None) is not None
     if not file.is_dir():
         return asked or (file.is_file() and file.stat().st_size > LARGEST_FILE)
-    promoss = any((file / name).exists() for name in ("corpus.txt", "texts.txt"))
-    if promoss and asked:
-        raise ValueError(f"{file} is a promoss folder, and only tables can be streamed")
-    return not promoss and options.meta_params is None and any(file.iterdir())
+    kind = "folder of texts" if reading.of_texts else "promoss folder" * is_promoss(options)
+    if kind and asked:
+        raise ValueError(f"{file} is a {kind}, and only tables can be streamed")
+    return not kind and any(file.iterdir())
 
 
 def _prepared(reading: Reading, contexts: Sequence[Context], table: pd.DataFrame) -> pd.DataFrame:

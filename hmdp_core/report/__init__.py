@@ -1,6 +1,7 @@
 """A model's results on a table of documents, as files: tidy tables and one self-contained page."""
 
 from .files import RESULTS, TABLES, write_results
-from .results import Results, Source
+from .results import Results
+from .source import Source
 
 __all__ = ["RESULTS", "TABLES", "Results", "Source", "write_results"]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.prevalence import UNSEEN_LABEL
-from ..contexts import Category, Context, Cycle, Ordinal, Place, Timeline
+from ..contexts import Category, Context, Cycle, Embedding, Ordinal, Place, Timeline
 from ..contexts.base import MISSING_LABEL
 from ..contexts.sphere import degrees
 from .wording import shortened
@@ -33,7 +33,7 @@ def clusters_of(prevalence: pd.DataFrame) -> pd.DataFrame:
 
 def points_drawn(context: Context) -> int:
     """The most shares that one topic's chart holds."""
-    return MOST_LEVELS if isinstance(context, Category) else len(context.labels())
+    return MOST_LEVELS if isinstance(context, Category | Embedding) else len(context.labels())
 
 
 def chart(context: Context, prevalence: pd.DataFrame, topics: np.ndarray) -> dict[str, Any]:
@@ -44,8 +44,8 @@ def chart(context: Context, prevalence: pd.DataFrame, topics: np.ndarray) -> dic
     columns = np.searchsorted(prevalence["topic"].iloc[: values.shape[1]], topics)
     values = values[:, columns].transpose(1, 0, 2)
     few = isinstance(context, Ordinal | Timeline) and len(labels) <= MOST_LEVELS
-    if isinstance(context, Category) or (few and _has_no_scale(context)):
-        found = _levels(labels, sizes, values, ranked=isinstance(context, Category))
+    if (ranked := isinstance(context, Category | Embedding)) or (few and _has_no_scale(context)):
+        found = _levels(labels, sizes, values, ranked=ranked)
     else:
         placed = ~np.isin(labels, [MISSING_LABEL, UNSEEN_LABEL])
         found = _axis(context) | _listed(labels[placed], sizes[placed])
@@ -54,7 +54,7 @@ def chart(context: Context, prevalence: pd.DataFrame, topics: np.ndarray) -> dic
 
 
 def _has_no_scale(context: Any) -> bool:
-    return isinstance(context, Ordinal) or len(context.spans_) < 2
+    return isinstance(context, Ordinal) or len(context.spans_) < 2 or context.breaks is not None
 
 
 def _listed(labels: np.ndarray, sizes: np.ndarray) -> dict[str, Any]:

@@ -4,24 +4,52 @@ from typing import Any
 
 import pandas as pd
 
-from ..contexts import Category, Cycle, Network, Ordinal, Place, Timeline
+from ..contexts import Category, Cycle, Embedding, Network, Ordinal, Place, Tags, Timeline
 from ..contexts.base import MISSING_LABEL, UNSEEN
+from ..inference.constants import RELAXATION
 from ..io.header import name_key
 from ..text.languages import language_name
 from .charts import clusters_of
-from .results import Results
-from .wording import counted, shortened
+from .evidence import FALSE_DISCOVERIES, Evidence
+from .results import Results, n_open
+from .wording import counted, points, shortened
 
 _CELL_ERRORS = ["#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"]
 
 
 def summary(results: Results) -> str:
     """How many documents were read, and how many of them say nothing new."""
-    known = " in their known words" * bool(results.applied)
+    known = " in their known words" * bool(results.applied or results.source.passages)
     return (
         f"{counted(results.size, 'document')}: {results.n_empty:,} empty (no word of "
         f"the vocabulary), {counted(results.n_duplicates, 'duplicate')}{known}."
     )
+
+
+def titles(results: Results) -> dict[int, str]:
+    """Each topic's name, or else its likeliest words."""
+    names, words = results.model.topic_names_, results.model.vocabulary_[results.likeliest[:, :3]]
+    return {k: shortened(names[k] or ", ".join(map(str, words[k])), 60) for k in results.topics}
+
+
+def finding(evidence: Evidence) -> str:
+    """How many effects survive."""
+    n_found, n_tested = len(evidence.discoveries()), len(evidence.readable_effects())
+    said = [f"{n_found:,} of {counted(n_tested, 'effect')} with q < {FALSE_DISCOVERIES}."]
+    if evidence.effects is not None and n_tested < evidence.effects["term"].ne("Intercept").sum():
+        said = [*said[: bool(n_tested)], "For splines, see trends.csv and effects.pdf."]
+    return " ".join(said)
+
+
+def largest_effects(evidence: Evidence, most: int) -> list[str]:
+    """A line for each."""
+    named, rows = titles(evidence.results), evidence.discoveries()[:most].to_dict("records")
+    return [
+        f"{shortened(row['term'], 60)} on topic {row['topic']} ({named[row['topic']]}): "
+        f"{points(row['estimate'])} points ({points(row['lower'])} to {points(row['upper'])}), "
+        f"q = {row['q']:.2g}"
+        for row in rows
+    ]
 
 
 def cautions(results: Results) -> list[str]:
@@ -36,13 +64,31 @@ def cautions(results: Results) -> list[str]:
             f"{lost.iloc[0]} in {results.source.unit or 'row'} {lost.index[0]}."
         )
     if not results.applied and not model.converged_:
-        found.append(f"--max-iter cut the fit short, after {counted(model.n_iter_, 'sweep')}.")
+        found.append(_ending(model))
     for name, context in results.contexts.items():
+        table = results.prevalence.get(name)
+        if results.questions.cluster and table is not None and (size := n_open(table)):
+            found.append(
+                f"{name}: no interval in {size:,} of {table['cluster'].nunique():,} groups, for "
+                f"want of a second {results.questions.cluster!r}. --effect pools the groups."
+            )
         if results.applied and (beyond := _beyond_training(context, results.source.metadata)):
             found.append(f"{name}: {beyond}")
         if isinstance(context, Category) and (alike := _spelt_alike(context.levels_)):
             found.append(f"{name}: {alike} look alike, but count as different levels.")
     return found
+
+
+def _ending(model: Any) -> str:
+    """Of a fit that has not converged. A pass takes several sweeps, so a few may be left over."""
+    sweeps = counted(model.n_iter_, "sweep")
+    if model.n_iter_ + len(RELAXATION) > model.max_iter:
+        return f"--max-iter cut the fit short, after {sweeps}."
+    return (
+        f"The fit began on a sample, and ended after {sweeps}, at the limit of passes for a corpus "
+        "of this size. A larger --max-iter adds none. To see which topics are stable, compare a "
+        "fit with another --seed."
+    )
 
 
 def _spelt_alike(levels: list[str]) -> str:
@@ -63,9 +109,9 @@ def _beyond_training(context: Any, metadata: pd.DataFrame) -> str:
     if not isinstance(context, Category | Ordinal | Timeline):
         return ""
     parts = []
-    if unseen := int((context.groups(metadata) == UNSEEN).sum()):
+    if unseen := int((context.covering(metadata).groups(metadata) == UNSEEN).sum()):
         parts.append(f"{counted(unseen, 'document')} with a value that the fit never saw.")
-    if not isinstance(context, Category) and len(context.spans_):
+    if not isinstance(context, Category) and len(context.spans_) and context.breaks is None:
         values = pd.Series(context._values(metadata[context.column], fitting=False))
         least, most = context.spans_[0, 0], context.spans_[-1, 1]
         outside = int(((values < least) | values.between(most, float("inf"), "neither")).sum())
@@ -80,18 +126,23 @@ def _beyond_training(context: Any, metadata: pd.DataFrame) -> str:
 def context_outline(context: Any) -> str:
     """A context's kind and clusters."""
     size = len(context.labels()) - 1
+    clock = f", {context.tz} time" if getattr(context, "tz", None) else ""
+    if isinstance(context, Tags):
+        return f"{counted(len(context.levels_), 'tag')}, of which a document may have several"
     if isinstance(context, Cycle):
-        clock = f", {context.tz} time" if context.tz else ""
         return f"cycle of the {context.period} in {counted(size, 'part')}{clock}"
     kinds = [
         (Network, "network", "level"),
         (Category, "category", "level"),
-        (Timeline, "timeline", "period"),
+        (Embedding, "document vectors in a graph", "cell"),
+        (Timeline, "timeline", getattr(context, "period", None) or "period"),
         (Ordinal, "ordered scale", "step"),
         (Place, "map", "region"),
     ]
     kind, noun = next(words for one, *words in kinds if isinstance(context, one))
-    return f"{kind} of {counted(size, noun)}"
+    if breaks := getattr(context, "breaks", None):
+        clock = f", cut at {shortened(', '.join(map(str, breaks)), 80)}{clock}"
+    return f"{kind} of {counted(size, noun)}{clock}"
 
 
 def n_missing(results: Results, name: str) -> int:
@@ -107,6 +158,7 @@ def text_steps(results: Results) -> list[str]:
     model, texts = results.model, results.source.documents.dtype != object
     if model.vectorizer is not None:
         return ["read the documents with a custom vectoriser"]
+    unit = "passage" if results.source.passages else "document"
     steps = ["split the texts into lower-case words" if texts else "took the tokens as given"]
     if not isinstance(model.stop_words, str):
         if model.stop_words:
@@ -119,5 +171,8 @@ def text_steps(results: Results) -> list[str]:
     if model.phrases:
         steps.append("joined frequent pairs of words into phrases")
     if results.min_df > 1:
-        steps.append(f"kept the words that occur in at least {results.min_df:,} documents")
+        steps.append(f"kept the words that occur in at least {counted(results.min_df, unit)}")
+    if (most := model.max_df) is not None:
+        limit = counted(most, unit) if isinstance(most, int) else f"{100 * most:g}% of the {unit}s"
+        steps.append(f"removed those that occur in more than {limit}")
     return steps

@@ -1,53 +1,112 @@
 """The folder of results."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
+from ..contexts.columns import as_text
 from ..io.atomic import replacing, replacing_together
 from ..io.tables import append_shares, write_csv, write_shares
+from ..stream.writing import topic_columns
+from . import figures
+from .evidence import Evidence
 from .page import render
 from .results import Results
 
-# The page comes last, so a folder that has it is whole.
 _NAMES = "topics doc_topics importance context_weights prevalence own_words".split()
+_NAMES += ["typical_documents", "topic_correlations"]
+# The page comes last, so a folder that has it is whole.
 TABLES = (*(f"{name}.csv" for name in _NAMES), "report.html")
 RESULTS = ("model.hmdp", *TABLES)
+_ANSWERS = "effects.csv trends.csv effects.pdf wording.csv passage_topics.csv draws.csv".split()
+_OF_A_MODEL = ("topic_counts.csv", "topic_counts.pdf")
 _BOUNDED = ["share", "lower", "upper"]
 
 
-def write_results(folder: Path, results: Results, title: str, *, overwrite: bool = False) -> None:
-    """Write all files or none: ``RESULTS`` after a fit, and ``TABLES`` for an applied model.
+def names_of(*, with_model: bool) -> tuple[str, ...]:
+    """All files that a run replaces. Those that it was not asked for, it removes.
+
+    >>> set(names_of(with_model=True)) > set(RESULTS)
+    True
+    """
+    return (*_ANSWERS, *_OF_A_MODEL, *RESULTS) if with_model else (*_ANSWERS, *TABLES)
+
+
+@contextmanager
+def drafting(folder: Path, *, with_model: bool, overwrite: bool) -> Iterator[Path]:
+    """A place for the results. An empty file displaces each old one that has no successor."""
+    names = names_of(with_model=with_model)
+    with replacing_together(folder, names, overwrite=overwrite) as draft:
+        yield draft
+        for name in (unwritten := [name for name in names if not (draft / name).exists()]):
+            (draft / name).touch()
+    for name in unwritten:
+        (folder / name).unlink()
+
+
+def write_results(
+    folder: Path, results: Results, title: str, *, overwrite: bool = False
+) -> Evidence:
+    """Write all files or none: ``RESULTS`` or ``TABLES``, and the answers to the questions.
 
     >>> from hmdp_core import HMDP
     >>> from hmdp_core.report import Source
     >>> source = Source("posts.csv", pd.Series(["flu shots"]), pd.DataFrame(index=[0]))
     >>> model, folder = HMDP(1).fit(source.documents), getfixture("tmp_path")
-    >>> write_results(folder, Results(model, source, model.count_words(source.documents)), "Flu")
+    >>> _ = write_results(folder, Results(model, source, model.count_words(["flu"])), "Flu")
     >>> sorted(path.name for path in folder.iterdir()) == sorted(RESULTS)
     True
     """
-    page = render(results, title)  # it computes all else, so the drafts lie about only briefly
-    names = TABLES if results.applied else RESULTS
-    with replacing_together(folder, names, overwrite=overwrite) as draft:
+    evidence = Evidence(results)
+    with drafting(folder, with_model=results.saves_model, overwrite=overwrite) as draft:
         with replacing(draft / "doc_topics.csv") as file:
             append_documents(file, results, 0)
-        write_others(draft, results, page)
+        if results.source.passages:
+            _write_passages(draft / "passage_topics.csv", results)
+        if results.questions.draws:
+            _write_draws(draft / "draws.csv", results)
+        write_others(draft, evidence, title)
+    return evidence
 
 
-def write_others(draft: Path, results: Results, page: str) -> None:
-    """All files but the documents' topics."""
-    if not results.applied:
+def write_others(draft: Path, evidence: Evidence, title: str) -> None:
+    """All files but those with a row for each document."""
+    results = evidence.results
+    if results.saves_model:
         results.model.save(draft / "model.hmdp")
-    write_csv(draft / "topics.csv", _topic_words(results))
-    write_csv(draft / "importance.csv", results.importance.reset_index())
-    write_csv(draft / "own_words.csv", _own_words(results))
-    write_csv(draft / "context_weights.csv", results.weights.reset_index())
+    tables = {
+        "topics": results.with_names(_topic_words(results)),
+        "importance": results.importance.reset_index(),
+        "own_words": _own_words(results),
+        "context_weights": results.weights.reset_index(),
+        "typical_documents": results.with_names(_typical(results)),
+        "topic_correlations": results.with_names(_correlations(results)),
+        "effects": evidence.effects,
+        "trends": evidence.all_trends(),
+        "wording": evidence.wording,
+    }
+    charts = {"effects": b"" if evidence.effects is None else figures.effects_pdf(evidence)}
+    if results.topic_counts is not None:
+        tables["topic_counts"] = results.topic_counts.reset_index()
+        charts["topic_counts"] = figures.topic_counts_pdf(results.topic_counts)
+    for name, table in tables.items():
+        if table is not None:
+            write_csv(draft / f"{name}.csv", table)
     _write_prevalence(draft / "prevalence.csv", results)
-    with replacing(draft / "report.html") as file:
-        file.write(page.encode(errors="replace"))  # a file's name need not be Unicode
+    for name, chart in charts.items():
+        if chart:
+            _write_bytes(draft / f"{name}.pdf", chart)
+    page = render(results, title, evidence, [path.name for path in draft.iterdir()])
+    _write_bytes(draft / "report.html", page.encode(errors="replace"))  # a name need not be Unicode
+
+
+def _write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
 
 
 def _topic_words(results: Results) -> pd.DataFrame:
@@ -75,18 +134,72 @@ def _own_words(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["context", "cluster", "share", "rank", "word"])
 
 
+def _typical(results: Results) -> pd.DataFrame:
+    found = [(k, n, row) for k, rows in results.typical.items() for n, row in enumerate(rows, 1)]
+    topics, ranks, rows = np.array(found, int).reshape(-1, 3).T
+    table = pd.DataFrame({"topic": topics, "rank": ranks})
+    table = table.join(_keys(results, rows, [*table, "name", "share", "text"]))
+    return table.assign(share=results.shares[rows, topics], text=results.texts(rows))
+
+
+def _correlations(results: Results) -> pd.DataFrame:
+    found, names = results.correlations, results.model.topic_names_[results.topics]
+    table = pd.DataFrame(found, columns=topic_columns(names))
+    table.insert(0, "topic", results.topics[: len(table)])
+    return table
+
+
+def _keys(results: Results, rows: np.ndarray, taken: list[str]) -> pd.DataFrame:
+    """What finds some of the rows that the model read: their document, its id, and the passage."""
+    keys, ids = pd.DataFrame({"document": results.positions[rows]}), results.source.rows.ids
+    if ids is not None:
+        keys["id" if ids.name in (*keys, *taken, "passage") else ids.name] = ids.array[rows]
+    if results.source.passages:
+        keys["passage"] = results.source.passages.numbers[rows]
+    return keys
+
+
+def _append_topics(
+    file: BinaryIO, results: Results, keys: pd.DataFrame, shares: np.ndarray
+) -> None:
+    names = results.model.topic_names_
+    listed = shares if len(names) == shares.shape[1] else shares[:, names.index]
+    append_shares(file, keys, listed, topic_columns(names), [*keys.columns.difference(["text"])])
+
+
 def append_documents(file: BinaryIO, results: Results, first: int) -> None:
     """Rows of doc_topics.csv, numbered from ``first``."""
-    shares, ids = results.shares, results.source.ids
-    names = [f"topic_{k}" for k in range(shares.shape[1])]
-    keys = pd.DataFrame({"document": first + np.arange(len(shares))})
-    if ids is not None:
-        keys["id" if ids.name in ("document", *names) else ids.name] = ids.array
-    append_shares(file, keys, shares, names, list(keys.columns))
+    source, keys = results.source, pd.DataFrame({"document": first + np.arange(results.size)})
+    taken = {"document", *topic_columns(results.model.topic_names_)}
+    if source.ids is not None:
+        keys["id" if source.ids.name in taken else source.ids.name] = source.ids.array
+    for name, column in () if source.kept is None else source.kept.items():
+        if source.ids is None or name != source.ids.name:
+            while name in taken or name in keys:
+                name = f"input_{name}"
+            keys[name] = as_text(column).array
+    _append_topics(file, results, keys, results.of_wholes(results.shares))
+
+
+def _write_passages(path: Path, results: Results) -> None:
+    rows = np.arange(len(results.shares))
+    keys = _keys(results, rows, ["words", "text", *topic_columns(results.model.topic_names_)])
+    keys = keys.assign(words=results.counts.sum(axis=1).astype(int), text=results.texts(rows))
+    with replacing(path) as file:
+        _append_topics(file, results, keys, results.shares)
+
+
+def _write_draws(path: Path, results: Results) -> None:
+    metadata, documents = results.source.rows.metadata, np.arange(results.size)
+    draws = results.model.draws(results.counts, metadata, n=results.questions.draws)
+    with replacing(path) as file:
+        for number, shares in enumerate(draws, 1):
+            keys = pd.DataFrame({"draw": number, "document": documents})
+            _append_topics(file, results, keys, results.of_wholes(shares))
 
 
 def _write_prevalence(path: Path, results: Results) -> None:
     keys = ["context", "cluster", "documents", "topic"]
     parts = [table.assign(context=name) for name, table in results.prevalence.items()]
     table = pd.concat(parts) if parts else pd.DataFrame(columns=keys + _BOUNDED)
-    write_shares(path, table[keys], table[_BOUNDED].to_numpy(float), _BOUNDED)
+    write_shares(path, results.with_names(table[keys]), table[_BOUNDED].to_numpy(float), _BOUNDED)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -10,12 +11,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from .. import __version__
 from . import charts, facts
+from .evidence import Evidence
 from .results import Results
 from .typical import typical_documents
-from .wording import counted, listed, percent, shortened
+from .wording import counted, listed, percent, points, shortened
 
 MOST_TOPICS = 200
 MOST_OWN_WORDS = 30  # clusters of one context
+MOST_EFFECTS = 50
 MOST_POINTS = 500_000  # in all charts, at six bytes each
 _WORDS_SHOWN = 12
 
@@ -31,7 +34,7 @@ def _templates() -> Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     templates.filters |= {"counted": counted, "listed": listed, "short": shortened}
-    templates.filters["percent"] = percent
+    templates.filters |= {"percent": percent, "points": points}
     return templates
 
 
@@ -40,13 +43,15 @@ def _asset(name: str) -> str:
     return str(templates.loader.get_source(templates, name)[0])
 
 
-def render(results: Results, title: str) -> str:
-    """The whole page."""
+def render(
+    results: Results, title: str, evidence: Evidence | None = None, files: Collection[str] = ()
+) -> str:
+    """The whole page. ``files`` are those beside it."""
     model, contexts = results.model, results.contexts
     by_size = results.topics[np.argsort(-results.overall[results.topics], kind="stable")]
     topics = by_size[:MOST_TOPICS]
-    points = sum(charts.points_drawn(contexts[name]) for name in results.prevalence)
-    charted = topics[: MOST_POINTS // max(points, 1)]
+    size = sum(charts.points_drawn(contexts[name]) for name in results.prevalence)
+    charted = topics[: MOST_POINTS // max(size, 1)]
     drawn = [charts.chart(contexts[name], one, charted) for name, one in results.prevalence.items()]
     drawn = [one for one in drawn if any(one["sizes"])]
     script = _asset("report.js")
@@ -62,6 +67,8 @@ def render(results: Results, title: str) -> str:
         steps=facts.text_steps(results),
         contexts=_contexts(results),
         own_words=_own_words(results),
+        effects=evidence and _effects(evidence),
+        files=files,
         topics=_topics(results, topics),
         n_charted=len(charted),
         charts=drawn,
@@ -87,6 +94,17 @@ def _contexts(results: Results) -> list[dict[str, Any]]:
     ]
 
 
+def _effects(evidence: Evidence) -> dict[str, Any] | None:
+    if evidence.effects is None:
+        return None
+    found = evidence.discoveries()
+    rows = found.assign(title=found["topic"].map(facts.titles(evidence.results)))[:MOST_EFFECTS]
+    finding = facts.finding(evidence)
+    return {"rows": rows.to_dict("records"), "total": len(found), "finding": finding} | dict(
+        evidence.effects.attrs
+    )
+
+
 def _own_words(results: Results) -> list[tuple[str, int, list[Any]]]:
     """Each context's name, its number of clusters, and the rows of those with most own words."""
     return [
@@ -96,7 +114,7 @@ def _own_words(results: Results) -> list[tuple[str, int, list[Any]]]:
 
 
 def _topics(results: Results, topics: np.ndarray) -> list[dict[str, Any]]:
-    model = results.model
+    model, names = results.model, results.model.topic_names_
     exclusive = model.top_columns(_WORDS_SHOWN, by="frex")
 
     def words(columns: np.ndarray) -> list[str]:
@@ -105,6 +123,7 @@ def _topics(results: Results, topics: np.ndarray) -> list[dict[str, Any]]:
     return [
         {
             "number": topic,
+            "name": shortened(names[topic], 80),
             "share": results.overall[topic],
             "likeliest": words(results.likeliest[topic]),
             "exclusive": words(exclusive[topic]),

@@ -1,6 +1,7 @@
 """What was read, and what a model finds in it. The tables and the page both draw on this."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,34 +9,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..analysis.sums import informative
+from ..analysis.sums import informative, membership
+from ..analysis.typical import typical_rows
 from ..models import HMDP
 from ..text.counts import count_duplicates
+from .source import Questions, Source
 
-N_WORDS = 20
+N_WORDS, N_TYPICAL = 20, 5
 _MEASURES = [one + end for one in ("share", "alone", "unique") for end in ("", "_lower", "_upper")]
 
 
 @dataclass
-class Source:
-    """Documents as they were read. Their index holds the rows' numbers in the file.
-
-    >>> Source("posts.csv", pd.Series(["flu shots"]), pd.DataFrame(index=[0])).ids is None
-    True
-    """
-
-    name: str
-    documents: pd.Series
-    metadata: pd.DataFrame
-    ids: pd.Series | None = None
-    unit: str | None = "row"  # what the index counts, if the reader can look it up
-    notes: list[str] = field(default_factory=list)  # on how the file was read
-    credit: str = ""
-
-
-@dataclass
 class Results:
-    """``counts`` are the source's documents as the model reads them.
+    """``counts`` are the source's documents, or its passages, as the model reads them.
 
     >>> source = Source("posts.csv", pd.Series(["flu shots", ""]), pd.DataFrame(index=[0, 1]))
     >>> model = HMDP(1).fit(source.documents)
@@ -48,19 +34,79 @@ class Results:
     counts: sparse.csr_array
     applied: str | None = None  # the model's file, unless it was fitted to these documents
     command: str = ""
+    questions: Questions = Questions()
+    topic_counts: pd.DataFrame | None = None
+    curated: bool = False  # whether the model differs from the one that was applied
+
+    @property
+    def saves_model(self) -> bool:
+        return self.curated or not self.applied
 
     @cached_property
     def shares(self) -> np.ndarray:
-        return np.asarray(self.model.transform(self.counts, self.source.metadata))
+        """Of the rows of ``counts``."""
+        return np.asarray(self.model.transform(self.counts, self.source.rows.metadata))
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        """The number of each row's document in the input."""
+        passages = self.source.passages
+        return passages.wholes if passages else np.arange(self.counts.shape[0])
+
+    @cached_property
+    def whole_counts(self) -> sparse.csr_array:
+        if not self.source.passages:
+            return self.counts
+        return sparse.csr_array(self._adding(1.0) @ self.counts).astype(np.int64)
+
+    def of_wholes(self, shares: np.ndarray) -> np.ndarray:
+        """The mean of each document's passages, weighted by their known words if any has one."""
+        if not self.source.passages:
+            return shares
+        words = self.counts.sum(axis=1) + ~self.has_words[self.positions]
+        weights = words / np.bincount(self.positions, words)[self.positions]
+        return np.asarray(self._adding(weights[:, None]) @ shares)
+
+    def _adding(self, weights: np.ndarray | float) -> Any:
+        return membership(self.positions[:, None], len(self.source.documents), weights).T
+
+    def texts(self, rows: Any) -> list[str]:
+        found = self.source.rows.documents.iloc[rows].fillna("").tolist()
+        return [one if isinstance(one, str) else " ".join(map(str, one)) for one in found]
+
+    @property
+    def clusters(self) -> pd.Series | None:
+        kept, name = self.source.rows.kept, self.questions.cluster
+        return None if kept is None or name is None else kept[name]
 
     @cached_property
     def topics(self) -> np.ndarray:
-        """The topics in use."""
-        return np.flatnonzero(self.model.topic_shares_ > 0)
+        """The topics in use, unless they are hidden."""
+        return np.asarray(self.model.fitted_.shown)
+
+    def with_names(self, table: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame(self.model.fitted_.curation.long_table(table.reset_index(drop=True)))
+
+    @cached_property
+    def typical(self) -> dict[int, list[int]]:
+        """Each topic's rows."""
+        wholes = self.positions if self.source.passages else None
+        rows = typical_rows(self.shares, self.counts, self.topics, N_TYPICAL, wholes)
+        return dict(zip(self.topics.tolist(), rows, strict=True))
+
+    @cached_property
+    def correlations(self) -> np.ndarray:
+        """It has no rows if the documents are too few or too short to tell."""
+        with suppress(ValueError):
+            if isinstance(self.model, HMDP):
+                return np.asarray(
+                    self.model.topic_correlations(self.counts, self.source.rows.metadata)
+                )
+        return np.empty((0, len(self.topics)))
 
     @cached_property
     def has_words(self) -> np.ndarray:
-        return np.diff(self.counts.indptr) > 0
+        return np.diff(self.whole_counts.indptr) > 0
 
     @cached_property
     def size(self) -> int:
@@ -81,18 +127,19 @@ class Results:
 
     @cached_property
     def n_duplicates(self) -> int:
-        return int(count_duplicates(self.counts) if self.applied else self.model.n_duplicates_)
+        known = not (self.applied or self.source.passages)
+        return int(self.model.n_duplicates_ if known else count_duplicates(self.whole_counts))
 
     @cached_property
     def distinct(self) -> np.ndarray:
         """The documents that count in a mean, as in ``prevalence``: with words, and no reposts."""
-        return informative(self.counts, np.zeros((self.counts.shape[0], 1), int))[:, 0]
+        return informative(self.whole_counts, np.zeros((len(self.has_words), 1), int))[:, 0]
 
     @cached_property
     def overall(self) -> np.ndarray:
         """Each topic's mean share in the distinct documents, if there are any."""
         weights = self.distinct if self.distinct.any() else ~self.distinct
-        return np.asarray(weights.astype(float) @ self.shares / weights.sum())
+        return np.asarray(weights.astype(float) @ self.of_wholes(self.shares) / weights.sum())
 
     @cached_property
     def likeliest(self) -> np.ndarray:
@@ -113,7 +160,7 @@ class Results:
         """It has no rows if there is no context to weigh, or no word to go by."""
         if len(self.weights) < 2 or not self.has_words.any():
             return pd.DataFrame([], pd.Index([], name="context"), _MEASURES)
-        described = (self.counts, self.source.metadata) if self.applied else ()
+        described = (self.counts, self.source.rows.metadata) if self.applied else ()
         return pd.DataFrame(self.model.importance(*described)[_MEASURES])
 
     @cached_property
@@ -128,15 +175,18 @@ class Results:
 
     def _prevalence(self, name: str) -> pd.DataFrame:
         # The model's own summary saves a pass over the documents, but leaves out small clusters.
-        table = None if self.applied else self.model.prevalence(name)
-        if table is None or _leaves_open(table):
-            table = self.model.prevalence(name, self.counts, self.source.metadata)
+        nested = self.source.passages or self.clusters is not None
+        table = None if self.applied or nested else self.model.prevalence(name)
+        if table is None or n_open(table):
+            given = (self.counts, self.source.rows.metadata)
+            table = self.model.prevalence(name, *given, cluster=self.clusters)
         return self.of_used_topics(table)
 
     def of_used_topics(self, table: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(table[table["topic"].isin(self.topics)])
 
 
-def _leaves_open(prevalence: pd.DataFrame) -> bool:
+def n_open(prevalence: pd.DataFrame) -> int:
+    """The clusters that have documents, but no interval."""
     unbounded = (prevalence["lower"] == 0) & (prevalence["upper"] == 1)
-    return bool((unbounded & (prevalence["documents"] > 0)).any())
+    return int(prevalence.loc[unbounded & (prevalence["documents"] > 0), "cluster"].nunique())

@@ -15,14 +15,15 @@ from ..analysis.described import describe
 from ..analysis.prevalence import prevalence
 from ..analysis.summary import sums_of
 from ..analysis.sums import Sums, joined_sums
-from ..io.atomic import replacing, replacing_together
+from ..io.atomic import replacing
 from ..models import HMDP
 from ..stream.mapping import LocalItems
 from ..stream.vocabulary import contents, count_duplicates
 from ..text.reader import usual_min_df
-from .files import RESULTS, TABLES, append_documents, write_others
-from .page import render
-from .results import Results, Source
+from .evidence import Evidence
+from .files import append_documents, drafting, write_others
+from .results import Results
+from .source import Source
 from .wording import counted
 
 SAMPLE_ROWS, SAMPLE_BYTES = 20_000, 2**24
@@ -36,17 +37,18 @@ def write_streamed(
     title: str,
     *,
     applied: str | None = None,
+    curated: bool = False,
     command: str = "",
     overwrite: bool = False,
-) -> Results:
+) -> Evidence:
     """``write_results`` for documents that come in pieces. ``outline`` has the name and the notes.
 
     >>> source = Source("posts.csv", pd.Series(["flu shots"]), pd.DataFrame(index=[0]))
     >>> model, folder = HMDP(1).fit(source.documents), getfixture("tmp_path")
-    >>> write_streamed(folder, model, [source, source], source, "Flu").size
+    >>> write_streamed(folder, model, [source, source], source, "Flu").results.size
     2
     """
-    with replacing_together(folder, TABLES if applied else RESULTS, overwrite=overwrite) as draft:
+    with drafting(folder, with_model=curated or not applied, overwrite=overwrite) as draft:
         totals = _Totals(model, bool(applied))
         with replacing(draft / "doc_topics.csv") as file, ExitStack() as stack:
             counts = totals.written(pieces, file)
@@ -56,14 +58,14 @@ def write_streamed(
                 n_duplicates = model.n_duplicates_
                 deque(counts, maxlen=0)
         results = totals.results(outline, applied, command)
-        results.n_duplicates = n_duplicates
+        results.n_duplicates, results.curated = n_duplicates, curated
         if n_duplicates > results.size / 5:
             results.source.notes.append(
                 "A stream finds reposts only within each piece that it reads. If the duplicates "
                 "are reposts, remove them, or the intervals may be too narrow."
             )
-        write_others(draft, results, render(results, title))
-    return results
+        write_others(draft, evidence := Evidence(results), title)
+    return evidence
 
 
 class _Totals:
@@ -79,7 +81,7 @@ class _Totals:
         self.waiting: list[tuple[sparse.csr_array, pd.DataFrame]] = []
         self.n_waiting = np.zeros(2, int)  # rows, and entries
         self.sample: list[Source] = []
-        self.lots = np.empty(0)
+        self.lots, self.positions = np.empty(0), np.empty(0, int)
 
     def written(self, pieces: Iterable[Source], file: BinaryIO) -> Iterator[Any]:
         """Yields each piece's counts."""
@@ -120,15 +122,13 @@ class _Totals:
         self.calibration, self.waiting, self.n_waiting = given.calibration, [], np.zeros(2, int)
 
     def _draw_from(self, source: Source) -> None:
-        both = [*self.sample, source]
-        documents = pd.concat([one.documents for one in both])
-        lots = np.append(self.lots, self.rng.random(len(source.documents)))
-        room = SAMPLE_BYTES * len(documents) // documents.memory_usage(deep=True)
+        first, *others = [*self.sample, source]
+        both, size = first.followed_by(others), len(source.documents)
+        lots = np.append(self.lots, self.rng.random(size))
+        positions = np.append(self.positions, np.arange(self.size - size, self.size))
+        room = SAMPLE_BYTES * len(lots) // both.documents.memory_usage(deep=True)
         kept = np.sort(np.argsort(lots)[: np.clip(room, 100, SAMPLE_ROWS)])
-        metadata = pd.concat([one.metadata for one in both]).iloc[kept]
-        metadata.attrs = source.metadata.attrs
-        ids = None if source.ids is None else pd.concat([one.ids for one in both]).iloc[kept]
-        self.sample, self.lots = [Source("", documents.iloc[kept], metadata, ids)], lots[kept]
+        self.sample, self.lots, self.positions = [both.taken(kept)], lots[kept], positions[kept]
 
     def results(self, outline: Source, applied: str | None, command: str) -> Results:
         if not self.size:
@@ -137,11 +137,13 @@ class _Totals:
         if len(self.lots) < self.size:
             also = ", the importance" * bool(applied and self.sums)
             source.notes.append(
-                f"The examples{also} and the counts in any notes below are from a random sample "
-                f"of {counted(len(self.lots), 'document')}. All else is of all documents."
+                f"The examples, the correlations{also} and the counts in any notes below are from "
+                f"a random sample of {counted(len(self.lots), 'document')}. All else is of all "
+                "documents."
             )
         results = Results(model, source, model.count_words(source.documents), applied, command)
         results.size, results.n_empty, results.n_tokens = self.size, self.n_empty, self.n_tokens
+        results.positions = self.positions
         shares = self.shares[int(self.n_empty < self.size)]
         results.overall = shares / shares.sum()
         n_texts = self.size * (source.documents.dtype != object and not applied)

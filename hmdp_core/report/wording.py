@@ -19,6 +19,15 @@ def percent(share: float) -> str:
     return f"{share:.{1 + (share < 0.01)}%}" if share >= 5e-5 else "0%"
 
 
+def points(change: float) -> str:
+    """A change in a share, in percentage points.
+
+    >>> points(0.25), points(-0.000123)
+    ('+25.0', '-0.012')
+    """
+    return f"{100 * change:+.1f}" if abs(change) >= 0.01 else f"{100 * change:+#.2g}"
+
+
 def listed(items: list[str]) -> str:
     """Items as a sentence lists them.
 

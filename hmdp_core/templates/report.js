@@ -375,7 +375,7 @@ filter.hidden = false;
 filter.oninput = () => {
   const rows = document.querySelectorAll(".overview tbody tr"), wanted = filter.value.trim().toLowerCase();
   document.querySelectorAll("article").forEach((article, n) => {
-    const words = [...article.querySelectorAll(".words span")];
+    const words = [...article.querySelectorAll(".words span, h3")];
     article.hidden = rows[n].hidden = !words.some((word) => word.textContent.toLowerCase().includes(wanted));
   });
   document.getElementById("no-match").hidden = [...rows].some((row) => !row.hidden);

@@ -237,7 +237,8 @@ def test_no_table_holds_a_formula():
     succeeds(*fit_words("posts.jsonl"), "--category", "=c", "--own-words", "=c", "--id", "=id")
     for name in report.TABLES[:-1]:
         text = Path("out", name).read_text()
-        assert text.count("=") == text.count("'=") > 0
+        assert text.count("=") == text.count("'=")
+        assert "=" in text or name == "topic_correlations.csv"  # it has only numbers
 
 
 def test_the_options_for_words_reach_the_model():

@@ -1,0 +1,72 @@
+"""Whether documents are split into passages, and whether a stream's are gathered in memory."""
+
+from ..contexts import Context
+from ..contexts.columns import as_documents
+from ..report.source import Questions, Source
+from ..report.wording import counted
+from ..text import are_long
+from . import streaming
+from .questions import OPTIONS, check_questions
+from .streaming import Parts
+from .topics import PASSAGE_WORDS, Shared, first_given
+
+_UNSPLIT = (
+    "The documents are long, but were left whole, because they stay in their parts. Passages "
+    "would give better topics: split each part with text.passages in Python."
+)
+
+
+def prepared(
+    source: Source, parts: Parts | None, contexts: list[Context], questions: Questions,
+    options: Shared, fitted_words: int | None = None,
+) -> Source | None:  # fmt: skip
+    """The documents, checked and split; or None, if they are to stay in their parts.
+
+    ``fitted_words`` is the length of the passages of an applied model's fit, and 0 if it had none.
+    """
+    words, insisting = _passage_words(source, parts, options, fitted_words)
+    if parts:
+        why = insisting or first_given(options, "compare_topics")
+        if (remote := first_given(options, "scheduler")) and why:
+            raise ValueError(f"{why} needs all documents in memory; leave out {remote}")
+        why = why or first_given(options, *OPTIONS)
+        whole = parts.gathered(contexts) if why or (words and not remote) else None
+        if why and not whole:
+            raise ValueError(
+                f"{why} needs all documents in memory, and those of {parts.path} take more than "
+                f"{streaming.LARGEST_GATHERED / 1e9:g} GB; do without, or give a sample of the rows"
+            )
+        if words and (remote or not whole):
+            parts.notes.append(_UNSPLIT)
+            words = 0
+        if not whole:
+            return None
+        source = whole
+    check_questions(questions, source)
+    if words:
+        source = source.split(words)
+        source.notes.append(
+            f"The documents {'are long, so they ' * (not insisting)}were split into "
+            f"{counted(len(source.rows.documents), 'passage')} of about {counted(words, 'word')}"
+            f"{', as in the fit' * (words == fitted_words)}. doc_topics.csv has the whole "
+            "documents, and passage_topics.csv the passages. --no-passages keeps them whole."
+        )
+    return source
+
+
+def _passage_words(
+    source: Source, parts: Parts | None, options: Shared, fitted_words: int | None
+) -> tuple[int, str]:
+    """The length of the passages, or 0; and what insists on them, unless it is only the length."""
+    asked = first_given(options, "passages", "passage_words")
+    if options.passages is False:
+        if asked:
+            raise ValueError("give --passage-words or --no-passages, not both")
+        return 0, ""
+    if asked:
+        return options.passage_words or fitted_words or PASSAGE_WORDS, asked
+    if fitted_words is not None:
+        return fitted_words, "splitting into passages as in the fit" * bool(fitted_words)
+    if parts:
+        first = parts.first_table(parts.path, [])[parts.reading.text]
+    return PASSAGE_WORDS * are_long(as_documents(first) if parts else source.documents), ""

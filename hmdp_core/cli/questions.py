@@ -1,0 +1,114 @@
+"""``--effect``, ``--cluster``, ``--wording`` and ``--draws``: what would fail is refused first."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from ..analysis import formulas
+from ..analysis.differences import clusters_of
+from ..analysis.nesting import nesting_of
+from ..analysis.sandwich import sandwich
+from ..contexts import Category, Context
+from ..contexts.sampling import columns_of
+from ..io import cells
+from ..io.cells.spellings import split_times
+from ..io.cells.strings import value_text
+from ..report.source import Questions, Source
+from .contexts import items_in
+from .sources import is_numeric
+from .topics import Shared
+
+OPTIONS = ("effect", "cluster", "wording", "draws")
+_JUDGED = 10_000  # cells, by which a column counts as numbers or times
+
+
+def questions_from(options: Shared, contexts: Sequence[Context]) -> Questions:
+    """Wording compares clusters of the context of that name, or else levels of the column."""
+    wording = None
+    if options.wording is not None:
+        column, _, listed = (part.strip() for part in options.wording.partition("="))
+        groups = items_in(listed)
+        if not column or len(groups) != 2 or len({*groups} - {""}) != 2:
+            raise ValueError(
+                f"--wording takes two groups, as in COLUMN=A,B; not {options.wording!r}"
+            )
+        context = next((one for one in contexts if one.name_ == column), Category(column))
+        wording = (clone(context), groups[0], groups[1])
+    return Questions(options.effect, options.cluster, wording, options.draws)
+
+
+def columns_asked(questions: Questions) -> list[str]:
+    """The columns that the questions read."""
+    others = columns_of(questions.wording[:1] if questions.wording else [])
+    return [*questions.covariates, *filter(None, [questions.cluster]), *others]
+
+
+def check_questions(questions: Questions, source: Source) -> None:
+    """The formula's columns of ``source.kept`` become numbers and times where they are such."""
+    if (kept := source.kept) is None:
+        return
+    clusters = nesting_of(kept[[*filter(None, [questions.cluster])]], questions.cluster).clusters
+    if questions.formula is not None:
+        for name in questions.covariates:
+            kept[name] = _typed(kept[name], source.metadata, questions.formula)
+        _check_formula(questions.formula, kept, clusters)
+    if questions.wording:
+        context, *groups = questions.wording
+        known = columns_of([context])[0] in source.metadata
+        fitted = clone(context).fit(source.metadata if known else kept)
+        try:
+            shared = np.intersect1d(*(clusters_of(fitted, group) for group in groups))
+        except ValueError as error:
+            raise ValueError(f"--wording: {error}") from None
+        if len(shared):
+            raise ValueError(f"--wording: both groups are in {fitted.labels()[shared[0]]!r}")
+
+
+def _check_formula(formula: str, table: pd.DataFrame, clusters: np.ndarray | None) -> None:
+    terms = formulas.parsed(formula)
+    covariates = formulas.covariates_of(terms, table)
+    if not (whole := covariates.notna().all(axis=1).to_numpy()).any():
+        lacking = " or ".join(map(repr, covariates.columns[covariates.isna().any()]))
+        raise ValueError(f"--effect: every row lacks {lacking}")
+    design = formulas.design_of(terms, covariates[whole])
+    if clusters is not None:  # whether there is a standard error does not depend on the topics
+        any_residuals, codes = design.basis[:, :1], pd.factorize(clusters[whole])[0]
+        found = sandwich(design.basis, any_residuals, codes, np.linalg.inv(design.triangle))
+        if np.isnan(found.variance).all():
+            raise ValueError(
+                f"--effect: the terms of {formula!r} tell every cluster from the others, so no two "
+                "can be compared; use fewer terms, or another --cluster"
+            )
+
+
+def _typed(column: pd.Series, metadata: pd.DataFrame, formula: str) -> pd.Series:
+    """Numbers or times if most cells, or most different ones, are such. The rest must follow."""
+    if column.dtype.kind in "bM" or isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    name, spelt = str(column.name), value_text(column).dropna()
+    spelt = spelt.iloc[:: 1 + len(spelt) // _JUDGED]
+    distinct = ~spelt.duplicated().to_numpy()
+
+    def mostly(marks: np.ndarray) -> bool:
+        return bool(2 * marks.sum() > len(marks) or 2 * marks[distinct].sum() > distinct.sum())
+
+    try:
+        if name in metadata and metadata[name].dtype.kind == "M":
+            return cells.times(column)
+        # 20141031 is a date. A longer number may be a Unix time, but more often is money.
+        if mostly(numeric := cells.is_number(spelt)):
+            if not is_numeric(spelt[numeric]) and spelt[numeric].str.len().max() <= 8:
+                return cells.times(column)
+            numbers = cells.numbers(column)
+            whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
+            return numbers.astype(np.int64) if whole else numbers
+        if mostly(split_times(spelt)["known"] > 0):
+            return cells.times(column)
+    except ValueError as error:
+        if not re.search(rf"\b(C|factor)\(\s*`?{re.escape(name)}`?\s*[,)]", formula):
+            quoted = name if name.isidentifier() else f"`{name}`"
+            raise ValueError(f"{error}; if these are levels, write C({quoted})") from None
+    return column

@@ -1,0 +1,52 @@
+"""Files of words, as people type them."""
+
+import re
+from pathlib import Path
+
+from ..io.decoding import to_utf8
+from ..io.header import name_key
+from ..io.reading import read_table
+
+_COLON, _COMMAS = re.compile("[:：]"), re.compile("[,;\t，、；]")
+_QUOTES = " \"'“”„‘’"
+
+
+def _lines(option: str, path: Path, encoding: str | None) -> dict[int, str]:
+    """By their numbers, without empty ones and comments."""
+    if not path.is_file():
+        raise ValueError(f"{option} takes a file of words, and there is no file {path}")
+    lines = to_utf8(path.read_bytes(), encoding, str(path)).decode().splitlines()
+    return {n: line for n, line in enumerate(map(str.strip, lines), 1) if line[:1] not in ("", "#")}
+
+
+def stop_words_in(path: Path, encoding: str | None) -> set[str]:
+    """The words of a text file, with spaces, commas or line breaks between them."""
+    text = " ".join(_lines("--stop-words", path, encoding).values())
+    return set(text.translate(str.maketrans(',;"', "   ")).split())
+
+
+def seeds_in(path: Path, encoding: str | None) -> dict[str, list[str]]:
+    """From lines such as "Trade: tariff, duties", or a table with the columns topic and word."""
+    rows: list[tuple[str, object, object]] = []
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods"):
+        table = read_table(path, ["topic", "word"], encoding=encoding)[["topic", "word"]]
+        rows = [(f"row {n}", *cells) for n, *cells in table.fillna("").itertuples(name=None)]
+    else:
+        for number, line in _lines("--seeds", path, encoding).items():
+            name, *words = _COLON.split(line.removeprefix("- "))
+            rows.append((f"line {number}", name, words[0] if len(words) == 1 else ""))
+    names: dict[str, str] = {}
+    seeds: dict[str, list[str]] = {}
+    for place, topic, listed in rows:
+        name = " ".join(str(topic).split()).strip(_QUOTES)
+        items = _COMMAS.split(str(listed).strip().strip("[]"))
+        if not (
+            name and (words := [word for one in items if (word := one.strip().strip(_QUOTES))])
+        ):
+            raise ValueError(
+                f"{path}, {place} needs one name and its words, as in 'Trade: tariff, duties'"
+            )
+        seeds.setdefault(names.setdefault(name_key(name), name), []).extend(words)
+    if not seeds:
+        raise ValueError(f"{path} holds no seeds; write lines such as 'Trade: tariff, duties'")
+    return seeds

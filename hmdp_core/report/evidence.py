@@ -1,0 +1,78 @@
+"""The answers to ``--effect`` and ``--wording``, as tables."""
+
+import warnings
+from typing import Any
+
+import pandas as pd
+
+from .results import Results
+
+FALSE_DISCOVERIES = 0.05
+# A spline's coefficients mean nothing one by one; its trend shows them together.
+_UNREADABLE = r"^Intercept$|\b(?:s|bs|ns|cr|cs|cc|poly)\(.*\)\[\d+\]"
+_WORDING = "topic word rate_a rate_b estimate se lower upper p q".split()
+
+
+class Evidence:
+    """What was not asked for is None, or empty."""
+
+    def __init__(self, results: Results) -> None:
+        self.results, self.effects, self.trends = results, None, {}
+        model, asked, rows = results.model, results.questions, results.source.rows
+        if asked.formula is not None and rows.kept is not None:
+            table = _beside(rows.kept[asked.covariates], rows.metadata)
+            given, cluster = (results.counts, table), results.clusters
+            self.effects = model.effects(asked.formula, *given, cluster=cluster)
+            self.trends = {
+                name: model.trend(asked.formula, name, *given, cluster=cluster)
+                for name in asked.covariates
+                if table[name].dtype.kind in "iufM"
+            }
+        self.wording = self._wording(*asked.wording) if asked.wording else None
+
+    def readable_effects(self) -> pd.DataFrame:
+        """Those of the terms that are a slope or a difference."""
+        assert self.effects is not None
+        return pd.DataFrame(self.effects[~self.effects["term"].str.contains(_UNREADABLE)])
+
+    def discoveries(self) -> pd.DataFrame:
+        """Those of them that survive the control of false discoveries, the largest first."""
+        table = self.readable_effects()
+        table = table[table["q"] < FALSE_DISCOVERIES]
+        return table.sort_values("estimate", key=abs, ascending=False, kind="stable")
+
+    def all_trends(self) -> pd.DataFrame | None:
+        """One table. A column may have any name, so its values are found by their place."""
+        parts = []
+        for name, table in self.trends.items():
+            part = pd.DataFrame({"topic": table.iloc[:, 0], "column": name})
+            part["value"] = table.iloc[:, -4].map(_spelt)
+            parts.append(part.join(table.iloc[:, -3:]))
+        return self.results.with_names(pd.concat(parts)) if parts else None
+
+    def _wording(self, context: Any, a: str, b: str) -> pd.DataFrame:
+        results, rows, parts = self.results, self.results.source.rows, []
+        table = rows.metadata if rows.kept is None else _beside(rows.metadata, rows.kept)
+        for topic in results.topics.tolist():
+            try:
+                found = results.model.wording(
+                    topic, context, a, b, results.counts, table, cluster=results.clusters
+                )
+            except ValueError as error:  # no reason to lose the other topics, or the fit
+                warnings.warn(f"no wording: {error}", stacklevel=1)
+            else:
+                parts.append(found.assign(topic=topic)[_WORDING])
+        return results.with_names(pd.concat(parts) if parts else pd.DataFrame(columns=_WORDING))
+
+
+def _beside(table: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+    """With the columns that only ``other`` has."""
+    table = table.copy(deep=False)
+    for name in other.columns.difference(table.columns):
+        table[name] = other[name].array
+    return table
+
+
+def _spelt(value: Any) -> Any:
+    """Beside times, numbers would be written with all their digits."""
+    return float(f"{value:.10g}") if isinstance(value, float) else value
