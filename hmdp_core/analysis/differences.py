@@ -14,7 +14,7 @@ from ..contexts.sampling import columns_of
 from ..io.header import suggest
 from . import adjusting, intervals
 from .described import Described
-from .effects import regress
+from .estimation import regress
 from .fitted import Fitted
 from .formulas import LARGEST_DESIGN
 from .nesting import Nesting, nesting_of, observe

@@ -1,85 +1,21 @@
 """Topic shares regressed on any columns: the coefficients, and the trends that follow from them."""
 
 import warnings
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import solve_triangular
-from scipy.special import stdtr, stdtrit
 from scipy.stats import false_discovery_control
 
 from ..checks import one_of, whole_number
 from . import formulas
-from .curation import Curation
 from .described import Described
-from .intervals import topic_variance
+from .estimation import regress
 from .nesting import Observations, nesting_of, observe
-from .sandwich import sandwich
-from .scores import gathered, scores_in_chunks
 
-# A round leaves about the square of its relative change.
-_MOST_ROUNDS, _SETTLED = 8, 0.1
 _AVERAGED_ROWS = 2_000  # over which a trend holds the other columns as they are
 _MOST_LINES = 50
-
-
-class Estimates(NamedTuple):
-    """Contrasts by topics."""
-
-    value: np.ndarray
-    se: np.ndarray
-    freedom: np.ndarray
-
-    def bounds(self, level: float) -> tuple[np.ndarray, np.ndarray]:
-        margin = stdtrit(self.freedom, (1 + level) / 2) * self.se
-        return self.value - margin, self.value + margin
-
-    def p_values(self) -> np.ndarray:
-        return np.asarray(2 * stdtr(self.freedom, -np.abs(self.value) / np.maximum(self.se, 1e-12)))
-
-
-def regress(
-    described: Described, observations: Observations, basis: np.ndarray, contrasts: np.ndarray
-) -> Estimates:
-    """``contrasts @ basis.T @ scores``, where the design's ``basis`` is orthonormal.
-
-    A score is unbiased only near the prior that it was made under. So the documents are scored
-    again under the regression's own fitted values, and nothing of the fit's contexts is used.
-    """
-    fitted, corpus = described.fitted, described.corpus.rows(observations.rows)
-    averaging, shape = (
-        observations.averaging.astype(np.float32),
-        (len(corpus.nodes), fitted.n_topics),
-    )
-    of_row, unmerged = averaging.T.tocsr().indices, replace(fitted, curation=Curation())
-    constant = basis.sum(axis=0)
-    coefficients = np.outer(constant, fitted.topic_shares)
-
-    def prior_of(rows: slice) -> np.ndarray:
-        return fitted.as_prior(basis[of_row[rows]] @ coefficients)
-
-    for _ in range(_MOST_ROUNDS):
-        chunks = scores_in_chunks(
-            unmerged, described.calibration, corpus, described.n_jobs, prior_of
-        )
-        scores = averaging @ gathered(chunks, shape)
-        earlier, coefficients = coefficients, basis.T @ scores
-        change, spread = (
-            np.linalg.norm(x - np.outer(constant, constant @ x) / len(basis))
-            for x in (coefficients - earlier, coefficients)
-        )
-        if change <= _SETTLED * spread:
-            break
-    scores, coefficients = fitted.curation.added(scores), fitted.curation.added(coefficients)
-    value, mean = contrasts @ coefficients, scores.mean(axis=0, dtype=float)
-    scores -= basis.astype(np.float32) @ coefficients.astype(np.float32)
-    variance, freedom = sandwich(basis, scores, observations.clusters, contrasts)
-    weight = (contrasts @ constant)[:, None]
-    of_topics = topic_variance(described.curated.size_variance, value, mean, weight)
-    total = variance + of_topics
-    return Estimates(value, np.sqrt(total), freedom * (total / np.maximum(variance, 1e-100)) ** 2)
 
 
 def _prepared(
