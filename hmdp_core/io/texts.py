@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from os import PathLike
 from pathlib import Path
 
@@ -153,9 +154,14 @@ def _files(root: Path) -> tuple[list[Path], list[Path]]:
     if root / "corpus.txt" in texts and (len(texts) == 1 or root / "meta.txt" in texts):
         raise ValueError(f"{root} is a folder of promoss, with a document a line in corpus.txt")
     headers = {_header(file) for file in texts[:: -(-len(texts) // 5)]}
-    if len(headers) == 1 and None not in headers:
+    if (len(headers) == 1 and None not in headers) or all(map(_is_part, texts)):
         raise ValueError(f"{root} holds the parts of a table, such as {texts[0].name}, not texts")
     return texts, others
+
+
+def _is_part(file: Path) -> bool:
+    """As Spark and Hadoop name them. Parts of a book, such as part-1.txt, have fewer digits."""
+    return bool(re.match(r"part-(\w-)?\d{5}", file.name))
 
 
 def _is_about(file: Path) -> bool:

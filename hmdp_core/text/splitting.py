@@ -15,7 +15,7 @@ from .tokens import blocks_of
 PASSAGE_OF, PASSAGE = "passage_of", "passage"
 
 _SHORTEST, _LONGEST = 0.5, 1.5  # of the length that was asked for
-_LONG_DOCUMENT = 450  # words
+_LONG_DOCUMENT = 500  # words; below this, passages gain nothing in benchmarks/passages.py
 _SAMPLE = 2_000
 # The bytes of UTF-8 that begin no space and no letter of a script without spaces.
 _PLAIN = bytes([*range(0x21, 0xC2), *range(0xC3, 0xE0)])
@@ -62,7 +62,7 @@ def passages(table: pd.DataFrame, column: Hashable = "text", words: int = 150) -
     if parts:
         cells = whole.to_numpy(object)[rows]
         cells[counts[rows] > 1] = np.fromiter(chain.from_iterable(parts.values()), object)
-        whole = pd.Series(cells, dtype=whole.dtype if whole.dtype == "string" else None)
+        whole = pd.Series(cells, dtype=whole.dtype if whole.dtype == "string" else object)
     # Taken with the rest, a text would be copied for each of its passages.
     result = table.drop(columns=[column]).take(rows).reset_index(drop=True)
     result.insert(list(table.columns).index(column), column, whole.reset_index(drop=True))
@@ -74,7 +74,9 @@ def passages(table: pd.DataFrame, column: Hashable = "text", words: int = 150) -
 
 
 def are_long(texts: Any) -> bool:
-    """Whether passages are likely to give better topics than the whole documents.
+    """Whether most words are in documents of over 500 words, so that passages give better topics.
+
+    The median document would mislead: most speeches in a parliament are interjections.
 
     >>> are_long(["flu shots " * 1_000]), are_long(["flu shots"])
     (True, False)
@@ -87,7 +89,7 @@ def are_long(texts: Any) -> bool:
         sizes = np.array([found.words[-1] for _, found in _with_breaks(list(each))])
     else:
         sizes = np.array([*map(len, each)])
-    return bool(sizes.any() and np.median(sizes[sizes > 0]) >= _LONG_DOCUMENT)
+    return bool(2 * sizes[sizes > _LONG_DOCUMENT].sum() > sizes.sum())
 
 
 def _documents(table: pd.DataFrame, column: Hashable) -> pd.Series:
