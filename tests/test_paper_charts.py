@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -106,6 +107,13 @@ def test_no_text_is_clipped_or_overlaps(n_topics, width):
     assert_clean(plots.trend_chart(trend, range(min(n_topics, 5)), width=width))
 
 
+def test_two_charts_share_a_figure():
+    effects, _, correlations = simulated(8)
+    left, right = plt.subplots(1, 2, figsize=(9, 4), layout="constrained")[1]
+    plots.effects_chart(effects, ax=left)
+    assert_clean(plots.correlation_chart(correlations, ax=right))
+
+
 def test_effects_are_sorted_in_percentage_points_and_filled_by_q():
     table = simulated(20)[0].drop(columns="name")
     ax, table = plots.effects_chart(table), table.sort_values("estimate", ascending=False)
@@ -146,7 +154,7 @@ def test_a_factor_gets_points_with_bars(model, posts):
 
 def test_wording_shows_the_surest_words_of_each_side_as_ratios():
     table = pd.DataFrame({"word": [BAD_MATH, "b", "c", "d"], "p": [0.001, 0.5, 0.4, 0.002]})
-    table = table.assign(estimate=np.log([4, 9, 0.1, 0.5]), lower=-3, upper=3, q=table["p"])
+    table = table.assign(estimate=np.log([4, 9, 0.1, 0.5]), lower=-9, upper=8, q=table["p"])
     table.attrs = {"topic": LONG, "groups": (BAD_MATH, LONG)}
     ax = plots.wording_chart(table, n_words=1, width=3.3)
     assert [label.get_text() for label in ax.get_yticklabels()] == [BAD_MATH, "d"]
@@ -172,6 +180,9 @@ def test_a_file_needs_no_pyplot_and_is_vector_graphics(tmp_path):
     for chart, table in zip(charts, simulated(2), strict=True):
         chart(table, file=tmp_path / "chart.svg")
         assert "<image" not in (tmp_path / "chart.svg").read_text("utf-8")
+    with PdfPages(tmp_path / "charts.pdf") as pages:
+        plots.effects_chart(simulated(2)[0], file=pages)
+        assert pages.get_pagecount() == 1
     ax = Figure().subplots()
     assert plots.effects_chart(simulated(2)[0], ax=ax) is ax
     assert not plt.get_fignums() and dict(plt.rcParams) == before

@@ -26,9 +26,11 @@ colour. They share these arguments.
     The model that made the table. With it, a topic without a name is labelled by its top words.
 ``width``
     Of a new figure, in inches: about 3.3 for one column of a journal, and 6.5 for two.
+``ax``
+    Axes to draw on instead. Give their figure ``layout="constrained"``, so that long labels fit.
 ``file``
-    Where to save the figure, such as ``"effects.pdf"``; PDF and SVG are vector graphics. A figure
-    that is made for a file is unknown to pyplot, so it needs no display and no closing.
+    Where to save the figure, such as ``"effects.pdf"`` or an open ``PdfPages``. PDF and SVG are
+    vector graphics. Such a figure is unknown to pyplot, so it needs no display and no closing.
 
 Everywhere, ``topics`` are given by number or by name, and hidden topics are left out.
 

@@ -60,6 +60,7 @@ def correlation_chart(
     area = (0.95 * 72 * cell) ** 2 / largest  # in square points, of a correlation of 1
 
     with sheet(width, 0.65 + size * max(cell, 0.95 * LINE), file, ax) as figure:
+        shared = ax is not None  # then other panels may narrow it, and the labels need room
         ax = tidy(ax or figure.subplots())
         steps = np.arange(size)
         ax.hlines(steps, -0.4, steps - 0.4, color="0.82", lw=0.5, zorder=0)
@@ -68,9 +69,10 @@ def correlation_chart(
         ax.scatter(columns[up], rows[up], sizes[up], color=COLOURS[0], lw=0)
         ax.scatter(columns[~up], rows[~up], sizes[~up], "white", edgecolors=COLOURS[1], lw=0.6)
         for place, label in enumerate(labels):
-            text = fitted(label, width - 0.25 - place * cell)
-            ax.text(place - 0.3, place, text, va="center_baseline", in_layout=False)
-        ax.set(xlim=(-0.6, (width - 0.1) / cell - 0.6), ylim=(size - 0.4, -0.6))
+            text = fitted(label, min(width - 0.25 - place * cell, width / (1 + shared)))
+            ax.text(place - 0.3, place, text, va="center_baseline", in_layout=shared)
+        right = size if shared else (width - 0.1) / cell
+        ax.set(xlim=(-0.6, right - 0.6), ylim=(size - 0.4, -0.6))
         ax.set_axis_off()
         _key(ax, largest, area, f"\n({size} of {len(titles):,} topics)" * (size < len(titles)))
     return ax

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
@@ -17,7 +18,7 @@ from ..checks import non_negative
 from .naming import shortened
 from .style import AREA_COLOURS
 
-File = str | os.PathLike[str] | None
+File = str | os.PathLike[str] | PdfPages | None
 POINTS = 8
 LINE = 1.25 * POINTS / 72  # inches
 _DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2.5))]
@@ -70,7 +71,9 @@ def sheet(width: float, height: float, file: File, ax: Axes | None = None) -> It
     figure: Any = ax.figure.figure if ax else make(figsize=(width, height), layout="constrained")
     with plt.rc_context(_STYLE):
         yield figure
-        if file is not None:
+        if isinstance(file, PdfPages):
+            file.savefig(figure)
+        elif file is not None:
             figure.savefig(file, dpi=300)
 
 

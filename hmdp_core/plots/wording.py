@@ -61,7 +61,7 @@ def wording_chart(
         forest(ax, rows, labels, 1 / np.log(2))
         ax.set_xlabel(caption)
         ax.set_title(title, pad=16, y=1)
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=3))
+        ax.xaxis.set_major_locator(MaxNLocator(int(1.3 * width), integer=True))
         ax.xaxis.set_major_formatter(_ratio)
     return ax
 
