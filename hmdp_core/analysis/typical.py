@@ -87,7 +87,7 @@ def typical_documents(
         return result
     texts = list(documents)
     quotes = [texts[row] for row in rows]
-    if wholes is None and quotes and isinstance(quotes[0], str):
+    if wholes is None and quotes:
         split = text.passages(pd.DataFrame({"text": quotes}), "text")
         owners = split[PASSAGE_OF].to_numpy()
         corpus = Corpus(count_words(split["text"]), nodes[rows[owners]])

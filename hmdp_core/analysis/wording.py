@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import betainc, betaincinv, ndtr, ndtri, polygamma, stdtr, stdtrit
+from scipy.special import betainc, betaincinv, logit, ndtr, ndtri, polygamma, stdtr, stdtrit
 from scipy.stats import false_discovery_control
 from threadpoolctl import threadpool_limits
 
@@ -85,6 +85,11 @@ def wording(
                 f"the group {label!r} is a single document or cluster, which cannot show how "
                 "wording varies"
             )
+        if group.tokens.sum() < FEWEST_TOKENS:
+            raise ValueError(
+                f"the group {label!r} has fewer than {FEWEST_TOKENS} tokens in topic {topic!r}, "
+                "so it has no wording to compare"
+            )
     if not len(words := np.flatnonzero(groups[0].tokens + groups[1].tokens >= FEWEST_TOKENS)):
         raise ValueError(
             f"the groups hardly use topic {topic!r}: no word has {FEWEST_TOKENS} tokens in it"
@@ -143,10 +148,8 @@ def _usage(group: Attributed, phi: np.ndarray, parts: np.ndarray, words: np.ndar
         sums = np.bincount(local, repeats * influence)
         # Clusters without the word come in through the Gram matrix, so their number costs nothing.
         between = (widening[present] * sums) @ (sums - 2 * sizes[present] @ usual)
-        found[:, place] = (
-            tokens @ parts,
-            max(between + usual @ gram @ usual, repeats @ influence**2),
-        )
+        between += usual @ gram @ usual
+        found[:, place] = tokens @ parts, max(between, repeats @ influence**2, tokens @ parts)
     return Usage(found[0], found[1], size, max(1 / (leverages @ leverages) - 1, 1e-3))
 
 
@@ -160,27 +163,26 @@ def _compared(a: Usage, b: Usage, level: float) -> pd.DataFrame:
     sizes, freedoms = np.array([[a.size], [b.size]]), np.array([[a.freedom], [b.freedom]])
     pooled = variance.sum(axis=0) / tokens.sum(axis=0)
     dispersion = (variance + _PRIOR_USES * pooled**2) / (tokens + _PRIOR_USES * pooled)
-    (first, second), exposure = tokens / dispersion + 0.5, sizes / dispersion
+    counts, exposure = tokens / dispersion, sizes / dispersion
     freedom = (1 / exposure).sum(axis=0) ** 2 / (1 / exposure**2 / freedoms).sum(axis=0)
-    share, offset = exposure / exposure.sum(axis=0), np.log(exposure[1] / exposure[0])
-
-    def log_odds(one: np.ndarray, other: np.ndarray, tail: np.ndarray | float) -> np.ndarray:
-        quantile = np.clip(betaincinv(one, other, tail), 1e-300, None)
-        return np.asarray(np.log(quantile) - np.log1p(-quantile))
-
-    below, above = betainc(first, second, share[0]), betainc(second, first, share[1])
-    z = np.where(below < above, -ndtri(below), ndtri(above))
-    tail = ndtr(stdtrit(freedom, (1 - level) / 2))
+    share = exposure / exposure.sum(axis=0)
+    estimate = np.subtract(*np.log((counts + share / 2) / exposure))
+    # A row for each side: that a's rate is the higher, and that b's is. Jeffreys' half token must
+    # not speak for a group that is too small to expect as much.
+    shapes = counts + np.minimum(share * counts.sum(axis=0), 0.5), counts[::-1] + 0.5
+    z = np.subtract(*-ndtri(np.clip(betainc(*shapes, share), 1e-300, 0.5)))
+    least = np.clip(betaincinv(*shapes, ndtr(stdtrit(freedom, (1 - level) / 2))), 1e-300, 1 - 1e-16)
+    bounds = logit(least) - np.log(exposure / exposure[::-1])
     table = pd.DataFrame(
         {
             "rate_a": a.tokens / a.size,
             "rate_b": b.tokens / b.size,
-            "estimate": offset + log_odds(first, second, 0.5),
-            "se": np.sqrt(polygamma(1, first) + polygamma(1, second)),
-            "lower": offset + log_odds(first, second, tail),
-            "upper": offset - log_odds(second, first, tail),
+            "estimate": estimate,
+            "se": np.sqrt(polygamma(1, counts + 0.5).sum(axis=0)),
+            "lower": np.minimum(bounds[0], estimate),
+            "upper": np.maximum(-bounds[1], estimate),
             "p": (p := 2 * stdtr(freedom, -np.abs(z))),
             "q": false_discovery_control(p),
         }
     )
-    return table.iloc[np.lexsort([-table["estimate"], -z])]
+    return table.iloc[np.lexsort([-estimate, np.sign(z) * p, -np.sign(z)])]

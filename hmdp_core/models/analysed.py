@@ -404,7 +404,7 @@ class AnalysedModel(ContextModel):
         >>> model.typical_documents(sport, texts, n=1)["text"].tolist()
         ['A late goal won the cup match']
         """
-        counts, table = self._read(documents := search.listed(documents), metadata)
+        counts, table = self._read_loosely(documents := search.listed(documents), metadata)
         return typical.typical_documents(
             self.fitted_, topic, documents, counts, table, self.count_words, n, self.n_jobs
         )
@@ -439,7 +439,7 @@ class AnalysedModel(ContextModel):
         >>> model.topic_correlations(texts).round(2).to_numpy().tolist()
         [[1.0, -1.0], [-1.0, 1.0]]
         """
-        counts, table = self._read(documents, metadata)
+        counts, table = self._read_loosely(documents, metadata)
         return correlations.topic_correlations(self.fitted_, counts, table, self.n_jobs)
 
     def own_words(self, name: str, n_words: int = 10) -> pd.DataFrame:
@@ -548,7 +548,7 @@ class AnalysedModel(ContextModel):
         >>> model.predict_context(["A late goal", "The new law"], "desk").idxmax(axis=1).tolist()
         ['A', 'B']
         """
-        counts = self._counts_of(documents, metadata)
+        counts, _ = self._read_loosely(documents, metadata)
         table = prediction.predict_context(
             self.fitted_, counts, name, metadata, population, self.n_jobs
         )
@@ -609,7 +609,7 @@ class AnalysedModel(ContextModel):
             raise ValueError("metadata describes the documents to search, and needs them")
         fitted, known, among = prediction.situate(self.fitted_, metadata, population)
         if documents is not None:
-            counts = self._counts_of(documents := search.listed(documents), metadata)
+            counts, _ = self._read_loosely(documents := search.listed(documents), metadata)
             scores = search.document_scores(
                 fitted, asked, counts, known, among, topic_weight, self.n_jobs
             )
@@ -682,11 +682,14 @@ class AnalysedModel(ContextModel):
         calibration, sums = self.summary_.curated(self.fitted_)
         return _with_error(calibration, topic_error), sums
 
-    def _counts_of(self, documents: Documents, metadata: pd.DataFrame | None) -> sparse.csr_array:
+    def _read_loosely(
+        self, documents: Documents, metadata: pd.DataFrame | None
+    ) -> tuple[sparse.csr_array, pd.DataFrame]:
         """As ``_read``, but the metadata may be left out."""
-        return (
-            self.count_words(documents) if metadata is None else self._read(documents, metadata)[0]
-        )
+        if metadata is not None:
+            return self._read(documents, metadata)
+        counts = self.count_words(documents)
+        return counts, pd.DataFrame(index=range(counts.shape[0]))
 
 
 def _with_error(calibration: Calibration, topic_error: bool) -> Calibration:
