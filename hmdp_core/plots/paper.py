@@ -71,10 +71,10 @@ def sheet(width: float, height: float, file: File, ax: Axes | None = None) -> It
     figure: Any = ax.figure.figure if ax else make(figsize=(width, height), layout="constrained")
     with plt.rc_context(_STYLE):
         yield figure
-        if isinstance(file, PdfPages):
-            file.savefig(figure)
-        elif file is not None:
+        if file is not None and not isinstance(file, PdfPages):
             figure.savefig(file, dpi=300)
+    if isinstance(file, PdfPages):  # it embeds its fonts on closing, by the caller's settings
+        file.savefig(figure)
 
 
 def tidy(ax: Axes) -> Axes:
