@@ -43,8 +43,8 @@ VARIMAX_STEPS = 30  # the rotation has settled by then
 NEW_THEME = 0.5  # a mini-batch's topic with no larger overlap with any known one gets a spare topic
 AUTO_TOPICS = 100  # the eigenvalues that n_topics="auto" looks at, and so the most that it finds
 
-# Seed words. These were chosen on the injuries.
-SEED_WEIGHT = 1.0  # pseudo-tokens for each token of a seed
+# Seed words. Their weight was chosen on the injuries.
+SEED_WEIGHT = 10  # pseudo-tokens for each token of a seed; more change nothing
 SEED_OVERLAP = 0.4  # with less, a seeded topic is not the one that the start has found
 
 # The variational loop.

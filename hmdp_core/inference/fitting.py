@@ -98,12 +98,13 @@ class Fit:
             most = priors.most_beta(corpus.counts.sum(), len(roots))
             priors.beta = min(constants.START_SMOOTHING, most)
         state = State(self.graph, priors, Statistics.zeros(len(weights), len(used), self.graph))
+        state.seeds = self.seeds
         enough = run.max_sweeps >= constants.START_SWEEPS + constants.FEWEST_SAMPLED
         sampling = bool(self.own_contexts) or (
             self.sampling and enough and not self.learning.thesis
         )
         with threads(run.n_jobs) as threaded:
-            block = Block(corpus, state, self.learning.thesis, threaded, seeds=self.seeds)
+            block = Block(corpus, state, self.learning.thesis, threaded)
             block.start_from(weights)
             sweeps = (
                 min(constants.START_SWEEPS, run.max_sweeps // 2) if sampling else run.max_sweeps
@@ -112,9 +113,7 @@ class Fit:
         if sampling:
             topics = block.drawn_topics(rng)
             del block
-            state = sample_from(
-                state, topics, corpus, self.learning, self.own_contexts, run, self.seeds
-            )
+            state = sample_from(state, topics, corpus, self.learning, self.own_contexts, run)
         words = state.statistics.words  # an empty seeded topic would lose its number
         words[self.seeds] = np.maximum(words[self.seeds], 1e-6)
         sizes = state.topic_sizes()
@@ -194,9 +193,7 @@ class Fit:
             return sample
 
         def with_seeds(fold: int, share: float, others: State) -> Statistics:
-            words = others.statistics.words
-            with self.seeds.pinned(words, np.zeros(words.shape[1])):
-                return refit(fold, share, others)
+            return refit(fold, share, replace(others, seeds=self.seeds))
 
         parts = [state.statistics * (1 / constants.N_FOLDS)] * constants.N_FOLDS
         folds = Folds(state, with_seeds, shares, parts)
@@ -223,7 +220,7 @@ class Fit:
         if not len(corpus.nodes):
             return earlier
         used, state = _with_new_themes(earlier, corpus)
-        state = replace(state, sweeps=0, history={}, converged=False)
+        state = replace(state, sweeps=0, history={}, converged=False, seeds=self.seeds)
         tokens, alpha = float(corpus.counts.sum()), state.priors.alpha
         # Until the Robbins-Monro step is the larger one, mini-batches just add up.
         nominal = max(tokens, constants.MINI_BATCH_TOKENS)
@@ -233,7 +230,7 @@ class Fit:
         state.statistics.context_tables *= (1 - step) * tokens / (step * seen)
         with threads(self.run.n_jobs) as threaded:
             weight = step * (seen + tokens) / tokens
-            block = Block(corpus, state, self.learning.thesis, threaded, weight, self.seeds)
+            block = Block(corpus, state, self.learning.thesis, threaded, weight)
             optimise(block, self.learning, 2 * len(constants.RELAXATION), 0)
         state.priors.alpha = alpha * (state.priors.alpha / alpha) ** step
         state = state.relabelled(used, earlier.n_topics)

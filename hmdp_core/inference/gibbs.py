@@ -13,7 +13,6 @@ from . import constants
 from .graph import ContextGraph, Corpus
 from .held_out import choose_held_out, completing_alpha
 from .sampler import Sampler
-from .seeds import NO_SEEDS, Seeds
 from .state import Learning, Priors, State, floored, over_relaxed_zeta
 
 
@@ -84,7 +83,6 @@ def sample_from(
     learning: Learning,
     own_contexts: list[int],
     run: Run,
-    seeds: Seeds = NO_SEEDS,
 ) -> State:
     """Posterior means, from a variational ``start`` and a draw of each token's topic under it."""
     rng, left = np.random.default_rng([run.seed, 1]), run.max_sweeps - start.sweeps
@@ -102,7 +100,7 @@ def sample_from(
     with threaded_map(run.n_jobs) as each:
         sampler = Sampler(
             corpus.rows(slice(n_main)), start.graph, start.priors, learning, rng, each, run.report,
-            own_contexts, constants.CLUSTER_INTERVAL, start.sweeps, seeds,
+            own_contexts, constants.CLUSTER_INTERVAL, start.sweeps, start.seeds,
         )  # fmt: skip
         sampler.start(topics[: sampler.corpus.counts.sum()], start.statistics.tables)
         for _ in range(burn_in * 3 // 4):

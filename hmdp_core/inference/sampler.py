@@ -79,7 +79,7 @@ class Sampler:
     def step(self) -> bool:
         """One sweep. Returns whether the word prior was drawn too."""
         chain, priors, learning, rng = self.chain, self.priors, self.learning, self.rng
-        with self.seeds.pinned(chain.word_counts, chain.totals):
+        with self.seeds.pinned(chain.word_counts):
             chain.sweep(self.parts(self.clusters.topics), priors, rng, self.each)
         self.done += 1
         if self.done % self.interval == 0:
@@ -87,8 +87,7 @@ class Sampler:
                 self.graph, priors, self.clusters.topics, learning, chain, rng
             )
         if due := self.done % constants.PRIOR_INTERVAL == 0:
-            with self.seeds.pinned(chain.word_counts, chain.totals):
-                redraw_word_prior(priors, learning, chain, rng)
+            redraw_word_prior(priors, learning, chain, rng)
             self.trace[self.done] = {
                 "topics": int(np.count_nonzero(chain.totals)), "alpha1": priors.alpha,
                 "beta0": priors.beta, "gamma": priors.gamma, "alpha0": priors.alpha0[0],

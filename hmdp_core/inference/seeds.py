@@ -1,6 +1,7 @@
-"""Seed words: φ_k ~ Dir(β b + s_k), where s_k has pseudo-tokens of the topic's seeds.
+"""Seed words: a token of seed t weighs its topic k by n_kt + β b_t + s_t, in place of n_kt + β b_t.
 
-The pseudo-tokens are in n_kt only while tokens choose their topics, so no result counts them.
+So its topic is all but observed, and draws in the other words of its document. The pseudo-tokens
+s_t are in no result. Nor are they in n_k, where they would starve the topic of all other words.
 """
 
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
+from ..kernels.gibbs.dense import MOST_TOKENS
 from . import constants
 
 
@@ -24,28 +26,17 @@ class Seeds(NamedTuple):
     def n_topics(self) -> int:
         return int(self.topics.max(initial=-1)) + 1
 
-    def pseudo_tokens(self, word_counts: np.ndarray) -> np.ndarray:
-        """s for each pair, from n_kt. It grows with the corpus, or a large one would drown it."""
-        frequencies = np.maximum(np.rint(word_counts[self.words].sum(axis=1)), 1)
-        return np.asarray(np.ceil(constants.SEED_WEIGHT * frequencies))
-
     @contextmanager
-    def pinned(self, word_counts: np.ndarray, totals: np.ndarray) -> Iterator[None]:
-        """Meanwhile, n_kt and its ``totals`` n_k include the pseudo-tokens."""
+    def pinned(self, word_counts: np.ndarray) -> Iterator[None]:
+        """Meanwhile, n_kt includes s_t. That grows with the corpus, which would else drown it."""
         if not self.n_topics:
             yield
             return
-        tokens = self.pseudo_tokens(word_counts)
-        by_topic = np.bincount(self.topics, tokens, len(totals))
+        frequencies = np.maximum(np.rint(word_counts[self.words].sum(axis=1)), 1)
+        tokens = np.minimum(constants.SEED_WEIGHT * frequencies, MOST_TOKENS // 2)
         word_counts[self] += tokens
-        totals += by_topic
         yield
         word_counts[self] -= tokens
-        totals -= by_topic
-
-    def matrix(self, n_words: int) -> sparse.csr_array:
-        """Words by seeded topics: 1 for a seed."""
-        return sparse.csr_array((np.ones(len(self.words)), self), (n_words, self.n_topics))
 
     def start(self, counts: sparse.csr_array, found: np.ndarray, most: int) -> np.ndarray:
         """Words by topics, ``most`` at most: the seeded ones, and then those that were ``found``.
@@ -53,7 +44,8 @@ class Seeds(NamedTuple):
         A seeded topic starts from the words that its seeds' documents have in excess. It replaces
         the nearest found topic, unless none is near and there is room for both.
         """
-        seeds, shares = self.matrix(counts.shape[1]), counts.sum(axis=0)[:, None] / counts.sum()
+        seeds = sparse.csr_array((np.ones(len(self.words)), self), (len(found), self.n_topics))
+        shares = counts.sum(axis=0)[:, None] / counts.sum()
         density = sparse.diags_array(1 / counts.sum(axis=1)) @ (counts @ seeds)
         profiles = _columns_as_shares((counts.T @ density + 1e-9 * seeds).toarray())
         seeded, found = _excess(profiles, shares), _columns_as_shares(found)

@@ -11,6 +11,7 @@ from scipy.special import digamma
 from ..kernels.lanes import padded
 from . import constants
 from .graph import ContextGraph
+from .seeds import NO_SEEDS, Seeds
 
 
 class Learning(NamedTuple):
@@ -124,6 +125,7 @@ class State:
     trace: dict[int, dict[str, Any]] = field(default_factory=dict)  # the sampler's, by sweeps
     sweeps: int = 0
     converged: bool = False
+    seeds: Seeds = NO_SEEDS  # while it is being fitted
 
     @property
     def n_topics(self) -> int:

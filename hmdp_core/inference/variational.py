@@ -17,7 +17,6 @@ from ..kernels.layout import as_entries, even_cuts, plan_rounds, sort_by_key
 from ..kernels.threads import PIECES
 from . import constants
 from .graph import Corpus, sum_over_nodes
-from .seeds import NO_SEEDS, Seeds
 from .state import (
     Learning,
     State,
@@ -100,10 +99,9 @@ class Block:
     """
 
     def __init__(
-        self, corpus: Corpus, state: State, thesis: bool, threaded: bool, weight: float = 1.0,
-        seeds: Seeds = NO_SEEDS,
-    ) -> None:  # fmt: skip
-        self.corpus, self.state, self.thesis, self.seeds = corpus, state, thesis, seeds
+        self, corpus: Corpus, state: State, thesis: bool, threaded: bool, weight: float = 1.0
+    ) -> None:
+        self.corpus, self.state, self.thesis = corpus, state, thesis
         (n_words, width), graph = state.statistics.words.shape, state.graph
         self.threaded = threaded and corpus.counts.nnz * width >= constants.THREADED_CELLS
         self.weight = weight
@@ -145,7 +143,7 @@ class Block:
             by_context, scores, self.thesis,
         )  # fmt: skip
         totals = state.statistics.topic_totals() + len(words) * priors.beta
-        with self.seeds.pinned(words, totals):
+        with state.seeds.pinned(words):
             for step in steps:
                 cvb0.sweep(
                     self.entries, self.rounds, documents, self.q, words, totals, self.changes,

@@ -214,8 +214,9 @@ class HMDP(AnalysedModel):
         -------
         DataFrame
             ``topic`` and ``name``; the ``seed`` as given, and the ``word`` of the vocabulary; its
-            ``tokens`` in the fit, the ``share`` of them that the topic has, and the ``main_topic``
-            that has most; and the ``problem``, which is "" if there is none.
+            ``tokens``; the topic's mean ``share`` in the word's documents, read without the word,
+            and the ``main_topic``, which most exceeds its usual share there; and the ``problem``,
+            which is "" if there is none.
 
         Examples
         --------
@@ -226,7 +227,7 @@ class HMDP(AnalysedModel):
         0  Sport  goal           0
         """
         check_is_fitted(self)
-        return self._seeding.table(self._state)
+        return self._seeding.table(self._word_totals)
 
     def partial_fit(
         self,
@@ -267,7 +268,7 @@ class HMDP(AnalysedModel):
             fit = self._first(replace(fit, emptying=False), training, seeding)
             fit.check_size(corpus)
             self._adopt_fit(self._trimmed(fit.batch(training)), contexts, seed)
-            self._adopt_seeds(seeding)
+            self._adopt_seeds(seeding, corpus)
             self._adopt_text(counted)
             return self._warned()
         counted = self._learn_more_words(documents, vocabulary, int(self.fitted_.group_sizes[-1]))
@@ -284,7 +285,7 @@ class HMDP(AnalysedModel):
         seeding = self._seeding.read(self.seeds, counted.reader, counted.words, totals)
         fit.seeds, curation, doubts = seeding.seeds(), self.fitted_.curation, self._doubts()
         self._adopt_fit(fit.mini_batch(state, self._training(corpus)), contexts, self._seed)
-        self._seeding = seeding
+        self._adopt_seeds(seeding, corpus)
         self._adopt_curation(curation)
         self._adopt_text(counted, resuming=True)
         return self._warned(doubts)
@@ -525,14 +526,11 @@ class HMDP(AnalysedModel):
         self._adopt_fit(self._trimmed(state) if start is None else state, contexts, seed)
         if contexts:
             self.summary_ = summarise(self.fitted_, corpus, wholes_of(metadata), self.n_jobs)
-        self._adopt_seeds(seeding)
+        self._adopt_seeds(seeding, corpus)
 
     def _read_seeds(self, counted: Counted) -> Seeding:
-        if self.seeds is None:
-            return Seeding()
         totals = counted.counts.sum(axis=0)
-        seeding = Seeding().read(self.seeds, counted.reader, counted.words, totals)
-        return seeding.met_in(counted.counts)
+        return Seeding().read(self.seeds, counted.reader, counted.words, totals)
 
     def _first(self, fit: Fit, training: Corpus, seeding: Seeding) -> Fit:
         """The plan of a fit that has no earlier topics."""
@@ -542,12 +540,12 @@ class HMDP(AnalysedModel):
     def _trimmed(self, state: State) -> State:
         return state.only(np.flatnonzero(state.topic_sizes())) if is_auto(self.n_topics) else state
 
-    def _adopt_seeds(self, seeding: Seeding) -> None:
-        self._seeding = seeding
+    def _adopt_seeds(self, seeding: Seeding, corpus: Corpus) -> None:
+        self._seeding = seeding.judged(self.fitted_, corpus, self.n_jobs)
         self._adopt_curation(Curation(dict(enumerate(seeding.names))))
 
     def _doubts(self) -> list[str]:
-        return self._seeding.doubts(self._state)
+        return self._seeding.doubts()
 
     def _fit_stream(
         self, stream: Stream, text: str, checkpoint: Checkpoint, client: Any, sample_tokens: int
@@ -565,8 +563,7 @@ class HMDP(AnalysedModel):
             sizes, new = read.sizes, copy(self)
             seeding = Seeding().read(self.seeds, read.reader, read.words, sizes.word_totals)
             if sizes.n_tokens <= sample_tokens and read.metadata is not None:
-                counts = read.gathered().counts
-                new._fit_corpus(read.contexts, counts, read.metadata, seed, seeding.met_in(counts))
+                new._fit_corpus(read.contexts, read.gathered().counts, read.metadata, seed, seeding)
             else:
                 report = stack.enter_context(self._progress(None))
                 fit = self._plan(read.contexts, read.graph, seed, report)
@@ -581,7 +578,7 @@ class HMDP(AnalysedModel):
                     known = (new.fitted_, summary.calibration, self.n_jobs if pieces.local else 1)
                     sums = read.pieces.total(_sums_of_piece, joined_sums, *known)
                     new.summary_ = summary._replace(sums=sums.anonymised())
-                new._adopt_seeds(seeding.met_in(sample.counts))
+                new._adopt_seeds(seeding, sample)
         self.__dict__.update(vars(new), vocabulary_=read.words, n_duplicates_=read.n_duplicates)
         self._reader, self._word_totals = read.reader, sizes.word_totals
 
@@ -651,7 +648,7 @@ class HMDP(AnalysedModel):
             "seed": self._seed,
             "state": plain_state(self._state),
             "weights": self.context_weights_.to_numpy(),
-            "seeding": self._seeding.plain(),
+            "seeding": [list(row) for row in self._seeding.rows],
             "summary": saving.plain_summary(self.summary_),
         }
 
@@ -663,7 +660,7 @@ class HMDP(AnalysedModel):
         self._adopt_fit(state, contexts, tree["seed"])
         self.context_weights_[:] = tree["weights"]
         self.summary_ = saving.summary_from(tree["summary"], state.graph, state.n_topics)
-        self._seeding = seeding_from(tree.get("seeding"), self.vocabulary_, state.n_topics)
+        self._seeding = seeding_from(tree.get("seeding") or [], self.vocabulary_, state.n_topics)
 
     def _with_contexts(self, kept: np.ndarray) -> Self:
         """A copy whose parameters name the ``kept`` contexts. Its state has yet to follow."""

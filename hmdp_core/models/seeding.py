@@ -2,20 +2,20 @@
 
 from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from ..analysis.fitted import Fitted
+from ..analysis.seed_words import are_apart, company
+from ..inference.graph import Corpus
 from ..inference.seeds import Seeds
-from ..inference.state import State
 from ..text import Reader
 from ..text.words import fold
 
-# Seeds belong together if they meet this many times as often as by chance. That is judged only
-# where chance alone would make them meet a few times.
-LEAST_LIFT, FEWEST_MEETINGS = 1.25, 5
+LEAST_RISE = 0.5  # of a seed's topic in its documents, against the topic that rises most there
 
 
 def checked_seeds(seeds: Any) -> dict[str, list[str]]:
@@ -49,17 +49,21 @@ class Seed(NamedTuple):
     seed: str
     word: str = ""
     column: int = -1
+    share: float | None = None
+    main_topic: int | None = None
     problem: str = ""
 
 
 @dataclass(frozen=True)
 class Seeding:
-    """``names`` are those of the first topics. A list with no known word gets no topic."""
+    """The seeds of a model, in the order in which they were given."""
 
     rows: tuple[Seed, ...] = ()
-    names: tuple[str, ...] = ()
-    # By topic: the pairs of tokens of two seeds that share a document, and those due to chance.
-    meetings: Any = None
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Those of the first topics. A list with no known word gets no topic."""
+        return list(dict.fromkeys(row.name for row in self.rows if row.word))
 
     def read(self, seeds: Any, reader: Reader, words: np.ndarray, totals: np.ndarray) -> Self:
         """With the seeds in a vocabulary of these ``totals``. The first reading fixes the names."""
@@ -70,12 +74,13 @@ class Seeding:
             raise ValueError("seeds need the words of the count matrix; pass them as vocabulary=")
         exact = {word: [column] for column, word in enumerate(words)}
         as_texts = reader.count([seed for _, seed in pairs], words).tolil().rows
-        rows = []
+        rows, earlier = [], {row[:3]: row for row in self.rows}
         for (name, seed), columns in zip(pairs, as_texts, strict=True):
             found = [Seed(name, seed, words[t], t) for t in exact.get(seed, columns) if totals[t]]
-            rows += found or [Seed(name, seed, problem=_why_missing(seed, reader))]
-        known = tuple(dict.fromkeys(row.name for row in rows if row.word))
-        return replace(self, rows=tuple(rows), names=self.names if self.rows else known)
+            if not found or (self.rows and name not in self.names):
+                found = [Seed(name, seed, problem=_why_missing(seed, reader))]
+            rows += [earlier.get(row[:3], row) for row in found]
+        return replace(self, rows=tuple(rows))
 
     def given(self) -> dict[str, list[str]]:
         """The seeds that were read."""
@@ -86,83 +91,67 @@ class Seeding:
 
     def seeds(self) -> Seeds:
         """For inference."""
-        topic = {name: k for k, name in enumerate(self.names)}
-        pairs = {(r.column, topic[r.name]) for r in self.rows if r.word and r.name in topic}
+        pairs = {(row.column, self.names.index(row.name)) for row in self.rows if row.word}
         return Seeds(*np.array(sorted(pairs), int).reshape(-1, 2).T)
 
-    def met_in(self, counts: sparse.csr_array) -> Self:
-        """With the seeds' meetings in the documents of a first fit."""
-        if not self.names:
+    def judged(self, fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> Self:
+        """With a verdict on each word that has none yet, by the documents of a fit."""
+        rows, seeds = list(self.rows), self.seeds()
+        new = [i for i, row in enumerate(rows) if row.word and row.share is None]
+        if not new:
             return self
-        seeds = self.seeds()
-        held, topics = counts[:, seeds.words].astype(float), np.eye(seeds.n_topics)[seeds.topics]
-        lengths = counts.sum(axis=1).astype(float)
-        seen, possible = (
-            (rows @ sparse.csr_array(topics)).power(2).sum(axis=0)
-            - rows.power(2).sum(axis=0) @ topics
-            for rows in (held, sparse.csr_array(held.sum(axis=0)[None]))
-        )
-        chance = lengths @ (lengths - 1) / max(lengths.sum() ** 2, 1)
-        return replace(self, meetings=np.array([seen, chance * possible]) / 2)
+        first = all(row.share is None for row in rows)  # a later batch may have just one theme
+        lists = [seeds.words[seeds.topics == k] for k in range(seeds.n_topics)]
+        apart = [first and are_apart(corpus.counts, words) for words in lists]
+        means = company(fitted, corpus, np.array([rows[i].column for i in new]), n_jobs)
+        for i, shares in zip(new, means, strict=True):
+            if np.isnan(shares[topic := self.names.index(rows[i].name)]):
+                continue
+            rises = shares - fitted.topic_shares
+            main, problem = int(rises.argmax()), ""
+            meant = seeds.topics[seeds.words == rows[i].column]
+            if rises[meant].max() < LEAST_RISE * rises[main] - 0.01:
+                other = repr(self.names[main]) if main < len(self.names) else main
+                problem = f"belongs more to topic {other}"
+            elif apart[topic]:
+                problem = "seldom in one document with the other seeds"
+            rows[i] = rows[i]._replace(share=float(shares[topic]), main_topic=main, problem=problem)
+        return replace(self, rows=tuple(rows))
 
-    def table(self, state: State) -> pd.DataFrame:
-        """See ``HMDP.seeds_``."""
-        columns = ["topic", "name", "seed", "word", "tokens", "share", "main_topic", "problem"]
-        table = pd.DataFrame([self._outcome(row, state) for row in self.rows], columns=columns)
-        return table.astype({"topic": "Int64", "main_topic": "Int64", "tokens": int})
+    def table(self, totals: np.ndarray) -> pd.DataFrame:
+        """See ``HMDP.seeds_``. ``totals`` has the tokens of each word."""
+        table = pd.DataFrame(self.rows, columns=list(Seed._fields))
+        table.insert(0, "topic", table["name"].map({name: k for k, name in enumerate(self.names)}))
+        table["column"] = np.append(totals, 0)[table["column"].to_numpy(int)]
+        kinds = {"topic": "Int64", "tokens": "int64", "share": "float64", "main_topic": "Int64"}
+        return table.rename(columns={"column": "tokens"}).astype(kinds)
 
-    def _outcome(self, row: Seed, state: State) -> list[Any]:
-        topic = self.names.index(row.name) if row.name in self.names else None
-        if topic is None or not row.word:
-            problem = row.problem or "came into the vocabulary after the first fit"
-            return [topic, row.name, row.seed, row.word, 0, np.nan, None, problem]
-        tokens = np.maximum(state.statistics.words[row.column, : state.n_topics], 0, dtype=float)
-        shares, (seen, chance) = tokens / max(tokens.sum(), 1e-9), self.meetings[:, topic]
-        main, problem = int(shares.argmax()), ""
-        meant = {one.name for one in self.rows if one.column == row.column}
-        if main >= len(self.names) or self.names[main] not in meant:
-            other = repr(self.names[main]) if main < len(self.names) else main
-            problem = f"went mostly to topic {other}"
-        elif chance >= FEWEST_MEETINGS and seen < LEAST_LIFT * chance:
-            problem = "no more often with the other seeds than by chance"
-        return [topic, *row[:3], round(tokens.sum()), shares[topic], main, problem]
-
-    def doubts(self, state: State) -> list[str]:
+    def doubts(self) -> list[str]:
         """A sentence for each name that has a seed with a problem."""
-        if not self.rows:
-            return []
-        sentences, table = [], self.table(state)
-        for name, rows in table[table["problem"] != ""].groupby("name", sort=False):
-            by_problem = rows.groupby("problem", sort=False)["seed"].unique()
-            parts = [f"{', '.join(map(repr, some))}: {why}" for why, some in by_problem.items()]
+        sentences = []
+        for name in self.given():
+            by_problem: dict[str, dict[str, None]] = {}
+            for row in self.rows:
+                if row.name == name:
+                    by_problem.setdefault(row.problem, {})[repr(row.seed)] = None
             if name not in self.names:
                 verdict = f"no topic is named {name!r}, since none of its seeds is known"
-            elif len(rows) == (table["name"] == name).sum():
-                verdict = f"no seed of {name!r} fits, so that name may mislead"
-            else:
+            elif by_problem.pop("", None):
                 verdict = f"some seeds of {name!r} do not fit"
-            sentences.append(f"{verdict} ({'; '.join(parts)})")
+            else:
+                verdict = f"no seed of {name!r} fits, so that name may mislead"
+            if parts := [f"{', '.join(some)}: {why}" for why, some in by_problem.items()]:
+                sentences.append(f"{verdict} ({'; '.join(parts)})")
         return sentences
 
-    def plain(self) -> dict[str, Any] | None:
-        """For a model file."""
-        rows = [list(row) for row in self.rows]
-        return (
-            {"rows": rows, "names": list(self.names), "meetings": self.meetings} if rows else None
-        )
 
-
-def seeding_from(plain: dict[str, Any] | None, words: np.ndarray, n_topics: int) -> Seeding:
-    """Undo ``Seeding.plain``."""
-    if plain is None:
-        return Seeding()
-    rows, names = tuple(Seed(*row) for row in plain["rows"]), tuple(plain["names"])
-    seeding = Seeding(rows, names, plain["meetings"])
-    fits = seeding.seeds().n_topics == len(names) <= n_topics
-    fits &= not names or np.shape(seeding.meetings) == (2, len(names))
-    if not fits or any(row.word and words[row.column] != row.word for row in rows):
+def seeding_from(plain: list[list[Any]], words: np.ndarray, n_topics: int) -> Seeding:
+    """From the ``rows`` in a model file."""
+    rows = tuple(Seed(*row) for row in plain)
+    moved = any(row.word and words[row.column] != row.word for row in rows)
+    if moved or len(Seeding(rows).names) > n_topics:
         raise ValueError("seeds does not fit the rest of the model")
-    return seeding
+    return Seeding(rows)
 
 
 def _why_missing(seed: str, reader: Reader) -> str:

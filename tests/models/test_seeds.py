@@ -59,6 +59,9 @@ def test_no_result_counts_the_pseudo_tokens(max_iter):
     model = HMDP(5, seeds=SEEDS, max_iter=max_iter, random_state=0).fit(table["text"])
     words = table["text"].str.split().explode().value_counts()
     assert model.seeds_["tokens"].tolist() == words[model.seeds_["word"]].tolist()
+    own = words.filter(like="t3w")
+    phi = pd.Series(model.topic_word_[0], model.vocabulary_)
+    np.testing.assert_allclose(phi[own.index], own / own.sum(), atol=0.002)
     assert model.topic_shares_[0] == pytest.approx((table["theme"] == 3).mean(), abs=0.002)
 
 
