@@ -35,27 +35,37 @@ def _judged(found: pd.DataFrame, truth: np.ndarray, topics: np.ndarray) -> list[
 def planted(folder: Path, seeds: int) -> Rows:
     """The fit knows the category b. It never sees a, or a number that goes with c."""
     real = real_topics(CORPORA["leads"].task(folder))
-    for length, common in [(15, 0.0), (40, 0.0), (40, 0.3), (300, 0.3)]:
+    blocks = np.kron(np.eye(4), np.full(100, 0.01))
+    settings = [
+        (real, 15, 0.0),
+        (real, 40, 0.0),
+        (real, 40, 0.3),
+        (real, 300, 0.3),
+        (blocks, 30, 0.4),
+    ]
+    for phi, length, common in settings:
         results = []
         for seed in range(seeds):
-            world = Planted(real, length, common, seed, 6_000 if length < 100 else 1_500)
-            model = HMDP(len(real), [Category("b")], random_state=seed)
+            world = Planted(phi, length, common, seed, 6_000 if length < 100 else 1_500)
+            model = HMDP(len(phi), [Category("b")], random_state=seed)
             topics, n_found = world.match(model.fit(world.counts, world.table).topic_word_)
-            found = model.effects("C(a) + c", world.counts, world.table)
+            found = model.effects("C(a) + c + C(noise)", world.counts, world.table)
             levels, by_c = world.parts["a"][1:] - world.parts["a"][0], world.parts["c"]
             slopes = np.polyfit(np.arange(len(by_c)), by_c, 1)[:1]
             factor = _judged(found[found["term"].str.startswith("C(a)")], levels.T, topics)
             results.append(
                 [n_found, *factor, *_judged(found.query("term == 'c'"), slopes.T, topics)]
             )
+            results[-1].append(_excluding_zero(found[found["term"].str.contains("noise")]))
         n_found, *figures = np.mean(results, axis=0)
         yield {
-            "Data": f"{length} words, {common:.0%} common",
-            "Topics found": f"{n_found:.1f}",
+            "Data": f"{length} words, {common:.0%} common" + ", flat topics" * (phi is blocks),
+            "Topics found": f"{n_found:.1f} of {len(phi)}",
             "Factor: slope": f"{figures[0]:.2f}",
             "Factor: covered": f"{figures[1]:.0%}",
             "Number: slope": f"{figures[2]:.2f}",
             "Number: covered": f"{figures[3]:.0%}",
+            "Noise: p < 0.05": f"{figures[4]:.1%}",
         }
 
 

@@ -75,6 +75,18 @@ def test_effects_of_unseen_columns_do_not_shrink(model):
     assert np.diff(pd.Series(plain).groupby(table["arm"]).mean())[0] < 0.85 * truth[0, 0]
 
 
+def test_random_numbers_have_standard_normal_effects():
+    """Without a correction, as in a file of version 4, the scores follow their priors."""
+    rng = np.random.default_rng(0)
+    desk = rng.integers(8, size=2_000)
+    counts = drawn(rng.dirichlet(np.ones(4), 8)[desk], rng, length=12, concentration=8)
+    model = HMDP(4, [Category("desk")], random_state=0).fit(counts, pd.DataFrame({"desk": desk}))
+    model.summary_.calibration.correction[:] = np.eye(4)
+    table = pd.DataFrame(rng.normal(size=(2_000, 60))).add_prefix("x")
+    found = model.effects("+".join(table), counts, table, topic_error=False)
+    assert 0.85 < found.query("term != 'Intercept'").eval("estimate / se").std() < 1.15
+
+
 def test_the_columns_of_effects_agree_with_each_other(model, data):
     found = model.effects("~ arm + age", *data, level=0.9)
     assert list(found) == ["topic", "term", "estimate", "se", "lower", "upper", "p", "q"]
