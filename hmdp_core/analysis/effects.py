@@ -115,6 +115,9 @@ def trend(
     _tell_of_unknown([] if known.all() else [column], known)
     if pd.api.types.is_datetime64_any_dtype(times := described.table[column]):
         grid[column] = formulas.as_times(grid[column], times.dt.tz)
+    elif formulas.is_factor(formula, column):
+        grid[column] = grid[column].astype("category")
+    found = found._replace(value=found.value.clip(0, 1))  # first, so that a band keeps a width
     shares = dict(
         zip(["share", "lower", "upper"], [found.value, *found.bounds(level)], strict=True)
     )

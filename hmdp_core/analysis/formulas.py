@@ -101,6 +101,15 @@ def columns_in(terms: SimpleFormula) -> list[str]:
 _CONTRASTS = ("Treatment", "Sum", "Poly", "Helmert", "Diff")
 
 
+def is_factor(formula: str, column: str) -> bool:
+    """Whether the formula takes a column's values for levels.
+
+    >>> is_factor("C(wave) + C(age > 40)", "wave"), is_factor("C(wave) + C(age > 40)", "age")
+    (True, False)
+    """
+    return bool(re.search(rf"\b(C|factor)\(\s*`?{re.escape(column)}`?\s*[,)]", formula))
+
+
 def covariates_of(terms: SimpleFormula, table: pd.DataFrame) -> pd.DataFrame:
     """The columns as a formula reads them: numbers, times in years, and levels. NaN is missing."""
     columns = {name: _covariate(column_of(table, name)) for name in columns_in(terms)}
