@@ -38,7 +38,11 @@ def contexts_from(options: Fit, columns: Container[str] = ()) -> list[Context]:
     usage = "--levels takes COLUMN=LOWEST,...,HIGHEST for a column given to --ordinal"
     orders = dict(_listed(value, options.ordinal, usage) for value in options.levels)
     usage = "--breaks takes COLUMN=18,30,65 for a column given to --ordinal or --timeline"
-    ordered = [*options.ordinal, *options.timeline, *(column for column, _ in lines)]
+    ordered = [
+        *options.ordinal,
+        *options.timeline,
+        *(one.rpartition(":")[0] for one in options.timeline),
+    ]
     breaks = dict(_listed(value, ordered, usage) for value in options.breaks)
     return [
         *(
@@ -60,10 +64,9 @@ def named_apart(contexts: list[Context]) -> list[Context]:
     taken = {"none"}
     for context in contexts:
         if context.name_ in taken:
-            kind = type(context).__name__.lower()
+            dated = isinstance(context, Timeline) and context.period
+            kind = dated or type(context).__name__.lower()
             context.name = f"{','.join(columns_of([context]))}:{kind}"
-        if context.name_ in taken:  # a third timeline of one column
-            context.name = f"{context.name_}:{getattr(context, 'period', None) or len(taken)}"
         taken.add(context.name_)
     return contexts
 

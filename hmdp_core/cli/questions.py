@@ -56,11 +56,11 @@ def check_questions(questions: Questions, source: Source) -> None:
             kept[name] = _typed(kept[name], source.metadata, questions.formula)
         _check_formula(questions.formula, kept, clusters)
     if questions.wording:
-        context, *groups = questions.wording
+        context, a, b = questions.wording
         known = columns_of([context])[0] in source.metadata
         fitted = clone(context).fit(source.metadata if known else kept)
         try:
-            shared = np.intersect1d(*(clusters_of(fitted, group) for group in groups))
+            shared = np.intersect1d(clusters_of(fitted, a), clusters_of(fitted, b))
         except ValueError as error:
             raise ValueError(f"--wording: {error}") from None
         if len(shared):

@@ -205,14 +205,13 @@ def _model(options: Fit) -> Any:
 
 def _check_sizes(model: Any, source: Source, questions: Questions) -> None:
     """The results' sizes are refused now, and not after a long fit."""
-    if model.n_topics == "auto":
-        return
-    check_shares_size(size := len(source.rows.documents), model.n_topics)
+    n_topics = 1 if model.n_topics == "auto" else model.n_topics  # the fewest that it may choose
+    check_shares_size(size := len(source.rows.documents), n_topics)
     rows = size * (questions.draws or 0)
-    small_table(MOST_SHARES, "ask for fewer --draws", draws=rows, topics=model.n_topics)
+    small_table(MOST_SHARES, "ask for fewer --draws", draws=rows, topics=n_topics)
     for context in model.contexts:
         if isinstance(context, Category):
-            check_prevalence_size(len(clone(context).fit(source.metadata).labels()), model.n_topics)
+            check_prevalence_size(len(clone(context).fit(source.metadata).labels()), n_topics)
 
 
 def _fit_whole(model: Any, source: Source, questions: Questions, sizes: list[int]) -> Results:

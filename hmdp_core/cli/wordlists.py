@@ -30,7 +30,7 @@ def seeds_in(path: Path, encoding: str | None) -> dict[str, list[str]]:
     rows: list[tuple[str, object, object]] = []
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods"):
         table = read_table(path, ["topic", "word"], encoding=encoding)[["topic", "word"]]
-        rows = [(f"row {n}", *cells) for n, *cells in table.fillna("").itertuples(name=None)]
+        rows = [(f"row {n}", a, b) for n, a, b in table.fillna("").itertuples(name=None)]
     else:
         for number, line in _lines("--seeds", path, encoding).items():
             name, *words = _COLON.split(line.removeprefix("- "))

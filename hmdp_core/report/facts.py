@@ -11,7 +11,7 @@ from ..io.header import name_key
 from ..text.languages import language_name
 from .charts import clusters_of
 from .evidence import FALSE_DISCOVERIES, Evidence
-from .results import Results, n_open
+from .results import Results
 from .wording import counted, points, shortened
 
 _CELL_ERRORS = ["#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"]
@@ -66,12 +66,6 @@ def cautions(results: Results) -> list[str]:
     if not results.applied and not model.converged_:
         found.append(_ending(model))
     for name, context in results.contexts.items():
-        table = results.prevalence.get(name)
-        if results.questions.cluster and table is not None and (size := n_open(table)):
-            found.append(
-                f"{name}: no interval in {size:,} of {table['cluster'].nunique():,} groups, for "
-                f"want of a second {results.questions.cluster!r}. --effect pools the groups."
-            )
         if results.applied and (beyond := _beyond_training(context, results.source.metadata)):
             found.append(f"{name}: {beyond}")
         if isinstance(context, Category) and (alike := _spelt_alike(context.levels_)):

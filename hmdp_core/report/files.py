@@ -139,7 +139,8 @@ def _typical(results: Results) -> pd.DataFrame:
     topics, ranks, rows = np.array(found, int).reshape(-1, 3).T
     table = pd.DataFrame({"topic": topics, "rank": ranks})
     table = table.join(_keys(results, rows, [*table, "name", "share", "text"]))
-    return table.assign(share=results.shares[rows, topics], text=results.texts(rows))
+    quotes = [quote for some in results.quotes.values() for quote in some]
+    return table.assign(share=results.shares[rows, topics], text=quotes)
 
 
 def _correlations(results: Results) -> pd.DataFrame:

@@ -10,12 +10,13 @@ import pandas as pd
 from scipy import sparse
 
 from ..analysis.sums import informative, membership
-from ..analysis.typical import typical_rows
+from ..analysis.typical import typical_documents, typical_rows
 from ..models import HMDP
 from ..text.counts import count_duplicates
 from .source import Questions, Source
 
 N_WORDS, N_TYPICAL = 20, 5
+_LONGEST_QUOTE = 1_000  # characters that are quoted without a look for the best passage
 _MEASURES = [one + end for one in ("share", "alone", "unique") for end in ("", "_lower", "_upper")]
 
 
@@ -93,6 +94,18 @@ class Results:
         wholes = self.positions if self.source.passages else None
         rows = typical_rows(self.shares, self.counts, self.topics, N_TYPICAL, wholes)
         return dict(zip(self.topics.tolist(), rows, strict=True))
+
+    @cached_property
+    def quotes(self) -> dict[int, list[str]]:
+        """The texts of those rows. Of a long one, the passage that has most of the topic."""
+        return {k: [self._quote(k, row) for row in rows] for k, rows in self.typical.items()}
+
+    def _quote(self, topic: int, row: int) -> str:
+        (text,), model = self.texts([row]), self.model
+        if self.source.passages or len(text) <= _LONGEST_QUOTE:
+            return text
+        given = ([text], self.counts[[row]], self.source.metadata.iloc[[row]], model.count_words)
+        return str(typical_documents(model.fitted_, topic, *given, 1, model.n_jobs)["text"].item())
 
     @cached_property
     def correlations(self) -> np.ndarray:
@@ -177,7 +190,7 @@ class Results:
         # The model's own summary saves a pass over the documents, but leaves out small clusters.
         nested = self.source.passages or self.clusters is not None
         table = None if self.applied or nested else self.model.prevalence(name)
-        if table is None or n_open(table):
+        if table is None or _leaves_open(table):
             given = (self.counts, self.source.rows.metadata)
             table = self.model.prevalence(name, *given, cluster=self.clusters)
         return self.of_used_topics(table)
@@ -186,7 +199,6 @@ class Results:
         return pd.DataFrame(table[table["topic"].isin(self.topics)])
 
 
-def n_open(prevalence: pd.DataFrame) -> int:
-    """The clusters that have documents, but no interval."""
+def _leaves_open(prevalence: pd.DataFrame) -> bool:
     unbounded = (prevalence["lower"] == 0) & (prevalence["upper"] == 1)
-    return int(prevalence.loc[unbounded & (prevalence["documents"] > 0), "cluster"].nunique())
+    return bool((unbounded & (prevalence["documents"] > 0)).any())

@@ -32,7 +32,7 @@ def _examples(results: Results, rows: list[int], topic: int) -> list[Example]:
     if source.ids is not None and not source.ids.iloc[rows].equals(table.index.to_series()):
         columns.append((str(source.ids.name), source.ids.iloc[rows].tolist()))
     found, examples = table.index if source.unit else results.positions[rows], []
-    for place, (row, text) in enumerate(zip(rows, results.texts(rows), strict=True)):
+    for place, (row, text) in enumerate(zip(rows, results.quotes[topic], strict=False)):
         known = [(name, _spelt(cells[place])) for name, cells in columns]
         details = [f"{shortened(name, 30)}: {cell}" for name, cell in known if cell]
         details.append(f"{source.unit or 'document'} {found[place]}")

@@ -123,3 +123,10 @@ def test_a_missing_value_in_one_part_adds_no_levels():
     succeeds(*fit_words("parts/part-0.csv", "first"), "--category", "desk")
     succeeds("apply", "first", "parts/part-1.csv", "--out", "second")
     assert sizes("desk", "second") == {"(missing)": 1, "1": 20, "2": 20, "3": 19}
+
+
+def test_a_stream_at_its_limit_of_passes_does_not_blame_max_iter(small_sample, monkeypatch):
+    monkeypatch.setattr("hmdp_core.inference.constants.STAGE_TOKENS", 1)
+    said = succeeds(*fit_words("posts.csv"), "--stream", "--max-iter", 2000)
+    assert not load("out/model.hmdp").converged_
+    assert "limit of passes" in said and "cut the fit short" not in said
