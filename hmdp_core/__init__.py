@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from . import baselines, datasets, evaluation, plots, voting
     from .contexts import Category, Cycle, Embedding, Network, Ordinal, Place, Tags, Timeline
     from .models import HDP, HMDP, LDA, MGTM, load
+    from .topic_counts import compare_topic_counts
 
 __version__ = "0.5.0"
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Tags",
     "Timeline",
     "baselines",
+    "compare_topic_counts",
     "datasets",
     "evaluation",
     "load",
@@ -40,6 +42,8 @@ def __getattr__(name: str) -> Any:
     # Names load on first use, so that the command line starts without numba.
     if name in ("baselines", "datasets", "evaluation", "plots", "voting"):
         return import_module(f".{name}", __name__)
+    if name == "compare_topic_counts":
+        return getattr(import_module(".topic_counts", __name__), name)
     if name in __all__:
         layer = ".models" if name in ("HDP", "HMDP", "LDA", "MGTM", "load") else ".contexts"
         return getattr(import_module(layer, __name__), name)

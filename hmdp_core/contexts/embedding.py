@@ -8,12 +8,13 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from ..checks import whole_number
-from .base import MISSING, UNSEEN, Context, cluster_count
+from .base import MISSING, UNSEEN, Context
 from .columns import column_of
+from .eigenmap import Eigenmap, directions, fit_eigenmap
 from .vectors import unit_vectors
 
-FEWEST_VECTORS = 5  # distinct ones in a cell, so that no centre gives a document's away
-_VECTORS_A_CELL = 40  # a sample of this size is enough to place the cells
+SAMPLE_SIZE = 20_000  # vectors that place the cells
+MOST_CELLS = 2_000  # that such a sample can place
 
 
 class Embedding(Context):
@@ -22,24 +23,26 @@ class Embedding(Context):
     The vectors may come from any sentence encoder. Only their directions count. They have seen the
     documents' words, so ``perplexity`` leaves this context out.
 
-    A model keeps the centre of each cell, which is the mean of at least five different vectors.
+    The cells are cut by k-means in a Laplacian eigenmap of the vectors. A model keeps no
+    document's vector, only means of at least five different ones.
 
     Parameters
     ----------
     column
-        Each cell is an array, a list of numbers, or text such as ``"[0.1, -0.2]"``. An empty
+        Each value is an array, a list of numbers, or text such as ``"[0.1, -0.2]"``. An empty
         vector and one of zeros are missing.
     n_clusters
-        The most cells. By default the square root of the number of rows, up to 500.
+        The most cells. By default the square root of the number of rows, up to 300; at most 2,000.
     n_neighbours
         How many other cells a group borrows from.
 
     Examples
     --------
-    >>> posts = pd.DataFrame({"vector": [[9, n] for n in range(5)] + [[-9, n] for n in range(5)]})
-    >>> cells = Embedding("vector").fit(posts)
-    >>> cells.labels(), np.bincount(cells.groups(posts)).tolist()
-    (['(missing)', 'cell 1', 'cell 2'], [0, 5, 5])
+    >>> vectors = np.random.default_rng(0).normal(size=(400, 8)) + np.repeat([[9], [-9]], 200, 0)
+    >>> posts = pd.DataFrame({"vector": list(vectors)})
+    >>> cells = Embedding("vector").fit(posts).groups(posts)
+    >>> set(cells[:200]) & set(cells[200:])
+    set()
     """
 
     sees_words = True
@@ -49,7 +52,7 @@ class Embedding(Context):
         column: str,
         *,
         n_clusters: int | None = None,
-        n_neighbours: int = 3,
+        n_neighbours: int = 8,
         name: str | None = None,
     ) -> None:
         self.column = column
@@ -58,7 +61,7 @@ class Embedding(Context):
         self.name = name
 
     def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
-        """Find the cells by k-means, on a sample of the rows that ``random_state`` draws.
+        """Find the cells, on a sample of up to 20,000 rows that ``random_state`` draws.
 
         Returns
         -------
@@ -69,21 +72,35 @@ class Embedding(Context):
         --------
         >>> from hmdp_core import Embedding
         >>> posts = pd.DataFrame({"vector": list(np.random.default_rng(0).random((100, 8)))})
-        >>> Embedding("vector", n_clusters=2).fit(posts).centres_.shape
-        (2, 8)
+        >>> Embedding("vector", n_clusters=2).fit(posts).labels()
+        ['(missing)', 'cell 1', 'cell 2']
         """
         whole_number("n_neighbours", self.n_neighbours, 0, 100)
         column = column_of(metadata, self.column)
         rows = np.flatnonzero(column.notna())
-        count = cluster_count(self.n_clusters, min(np.sqrt(len(rows) * self._rows_each), 500))
-        if len(rows) > (size := max(_VECTORS_A_CELL * count, 10_000)):
-            drawn = np.random.default_rng(random_state).choice(rows, size, replace=False)
+        count = round(min(np.sqrt(len(rows) * self._rows_each), 300))
+        if self.n_clusters is not None:
+            count = whole_number("n_clusters", self.n_clusters, 1, MOST_CELLS)
+        if len(rows) > SAMPLE_SIZE:
+            drawn = np.random.default_rng(random_state).choice(rows, SAMPLE_SIZE, replace=False)
             rows = np.union1d(rows[:1], drawn)  # the first sets the length
         sample = [vectors for _, vectors in unit_vectors(column, rows=rows)]
-        self.centres_ = np.empty((0, 0), np.float32)
+        self.length_ = sample[0].shape[1] if sample else 0
+        # Too few vectors make one cell, which needs no map.
+        self.eigenmap_: list[np.ndarray] = []
+        self.centres_ = np.zeros((min(len(sample), 1), 1))
         if sample:
-            self.centres_ = _centres(np.concatenate(sample), count, random_state)
+            with threadpool_limits(1):  # or the last digits would depend on the threads
+                self._place_cells(np.unique(np.concatenate(sample), axis=0), count, random_state)
+        nearest = np.argsort(-self.centres_ @ self.centres_.T, kind="stable")
+        self.parents_ = nearest[:, : self.n_neighbours + 1].copy()
         return self
+
+    def _place_cells(self, vectors: np.ndarray, count: int, seed: int) -> None:
+        if eigenmap := fit_eigenmap(vectors, seed):
+            centres = directions(eigenmap.coordinates(vectors), count, seed)
+            if len(centres):
+                self.eigenmap_, self.centres_ = [*eigenmap], centres
 
     def _extend(self, metadata: pd.DataFrame) -> np.ndarray:
         old_nodes = super()._extend(metadata)
@@ -107,9 +124,12 @@ class Embedding(Context):
         array([1, 0])
         """
         nodes, column = np.full(len(metadata), MISSING), column_of(metadata, self.column)
-        with threadpool_limits(1, "blas"):  # or a near tie would depend on the threads
-            for rows, vectors in unit_vectors(column, self.centres_.shape[1]):
-                nodes[rows] = 1 + _nearest(vectors, self.centres_) if len(self.centres_) else UNSEEN
+        with threadpool_limits(1, "blas"):
+            for rows, vectors in unit_vectors(column, self.length_):
+                nodes[rows] = 1 if self.length_ else UNSEEN
+                if self.eigenmap_:
+                    points = Eigenmap(*self.eigenmap_).coordinates(vectors)
+                    nodes[rows] += (points @ self.centres_.T).argmax(axis=1)
         return nodes
 
     def _default_name(self) -> str:
@@ -119,27 +139,7 @@ class Embedding(Context):
         return [f"cell {number + 1}" for number in range(len(self.centres_))]
 
     def _links(self) -> sparse.sparray:
-        size, centres = len(self.centres_), self.centres_.astype(float)
-        parents = np.argsort(-centres @ centres.T, kind="stable")[:, : self.n_neighbours + 1]
-        ends = np.repeat(np.arange(size), parents.shape[1]), parents.ravel()
-        return sparse.csr_array((np.ones(parents.size, bool), ends), shape=(size, size))
-
-
-def _nearest(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return np.asarray((vectors @ centres.T).argmax(axis=1))
-
-
-def _centres(vectors: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """The directions of up to ``count`` means. A lone cell needs none, and gets zeros."""
-    from sklearn.cluster import KMeans  # slow to import
-
-    vectors = np.unique(vectors, axis=0)
-    if (count := min(count, len(vectors) // FEWEST_VECTORS)) > 1:
-        with threadpool_limits(1):
-            found = KMeans(count, max_iter=20, random_state=seed).fit(vectors)
-        centres = found.cluster_centers_[
-            np.bincount(found.labels_, minlength=count) >= FEWEST_VECTORS
-        ]
-        if len(centres) > 1:
-            return np.asarray(centres / np.linalg.norm(centres, axis=1, keepdims=True))
-    return np.zeros((1, vectors.shape[1]), np.float32)
+        size = len(self.centres_)
+        linked = np.ones(self.parents_.size, bool)
+        ends = np.repeat(np.arange(size), self.parents_.shape[1]), self.parents_.ravel()
+        return sparse.csr_array((linked, ends), shape=(size, size))

@@ -5,8 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like, is_scalar
 from scipy import sparse
 
+from ..checks import refuse_rows
 from .base import MISSING, UNSEEN
 from .columns import column_of, find_levels, level_name, new_levels
 from .levels import Category
@@ -115,7 +117,11 @@ class Tags(Category):
             raise ValueError(f"separator must be some text, such as ';', not {self.separator!r}")
         column = column_of(metadata, self.column)
         if column.dtype == object or isinstance(column.dtype, pd.ArrowDtype):
-            column = pd.Series([tuple(x) if pd.api.types.is_list_like(x) else x for x in column])
+            flat = [tuple(x) if is_list_like(x) else x for x in column]
+            nested = [isinstance(x, tuple) and not all(map(is_scalar, x)) for x in flat]
+            mapped = [isinstance(x, dict) for x in column]
+            refuse_rows(column, np.logical_or(nested, mapped), "is not a list of tags")
+            column = pd.Series(flat, dtype=object)
         codes, values = pd.factorize(column, use_na_sentinel=False)
         return codes, [self._tags_in(value) for value in values]
 
@@ -134,7 +140,10 @@ class Tags(Category):
         ]
 
     def _labels(self) -> list[str]:
-        return self.levels_ + ["; ".join(self.levels_[tag] for tag in one) for one in self.sets_]
+        joint = "; "
+        while any(joint in tag for tag in self.levels_):  # or a set could read like a tag
+            joint = f";{joint}"
+        return self.levels_ + [joint.join(self.levels_[tag] for tag in one) for one in self.sets_]
 
     def _links(self) -> sparse.sparray:
         parents = [[tag] for tag in range(len(self.levels_))] + self.sets_

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..contexts import Context
+from ..contexts import Context, Embedding, embedding
 from ..contexts.columns import as_documents
 from ..contexts.sampling import columns_of, fit_to_sample, landmarks
 from ..io.parts import PIECE_ROWS
@@ -82,7 +82,10 @@ def _survey_of(read: Read, contexts: Sequence[Context], seed: int) -> Survey:
 
 def _joined(contexts: Sequence[Context], surveys: list[Survey]) -> Survey:
     sizes, samples, sample_keys, marks = zip(*surveys, strict=True)
-    drawn = np.argsort(np.concatenate(sample_keys), kind="stable")[:SAMPLE_ROWS]
+    # A vector takes kilobytes, so no more are held than its cells need.
+    heavy = any(isinstance(context, Embedding) for context in contexts)
+    size = embedding.SAMPLE_SIZE if heavy else SAMPLE_ROWS
+    drawn = np.argsort(np.concatenate(sample_keys), kind="stable")[:size]
     by_context = zip(contexts, zip(*marks, strict=True), strict=True)
     return Survey(
         sum(sizes),
