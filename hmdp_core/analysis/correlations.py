@@ -3,6 +3,9 @@
 Each word gets a vector b_w whose mean over topic k's words is the k-th unit vector. A token's b
 then has the mean θ, whatever words the topics share. A document's tokens are independent given θ,
 so the product of two tokens' vectors has the mean θθᵀ, however short the document is.
+
+A Dirichlet prior has no room for correlation, so a fit mixes a little of related topics into each
+other, which hides it. A topic's anchor words tell how much of it the others hold; that is put back.
 """
 
 import numpy as np
@@ -17,6 +20,8 @@ from ..kernels.layout import as_entries
 from .columns import contexts_in
 from .fitted import Fitted
 from .nesting import nesting_of, observe
+
+_ANCHORED = 0.1  # of a topic's tokens. More would take in words that topics truly share.
 
 
 def topic_correlations(
@@ -54,10 +59,18 @@ def topic_correlations(
 
 def _word_vectors(fitted: Fitted) -> np.ndarray:
     """Words by shown topics. Of all such vectors, these vary least over the corpus's tokens."""
-    phi = fitted.topic_word[fitted.used].astype(float)
-    lifts = phi.T / (fitted.topic_shares[fitted.used] @ phi)[:, None]
+    phi, shares = fitted.topic_word[fitted.used].astype(float), fitted.topic_shares[fitted.used]
+    lifts = phi.T / (shares @ phi)[:, None]
+    mixing = np.column_stack([phi @ _anchors(*pair) for pair in zip(phi, lifts.T, strict=True)])
+    mixing *= shares / (shares @ mixing)
     adding = fitted.curation.added(np.eye(fitted.n_topics))[np.ix_(fitted.used, fitted.shown)]
-    return np.asarray(lifts @ (np.linalg.pinv(phi @ lifts, hermitian=True) @ adding))
+    return np.asarray(lifts @ (np.linalg.pinv(phi @ lifts, hermitian=True) @ mixing @ adding))
+
+
+def _anchors(topic: np.ndarray, lifts: np.ndarray) -> np.ndarray:
+    """Marks the words that are most a topic's own."""
+    order = np.argsort(-lifts, kind="stable")
+    return np.asarray(lifts >= lifts[order[np.searchsorted(topic[order].cumsum(), _ANCHORED)]])
 
 
 def _from_topics(

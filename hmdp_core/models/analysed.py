@@ -414,10 +414,12 @@ class AnalysedModel(ContextModel):
     ) -> pd.DataFrame:
         """Pearson's correlation, over the documents, of their true shares of each two topics.
 
-        It is estimated from pairs of words within documents. Unlike the correlation of
-        ``transform``, it is not biased by short documents, by the prior, or by words that topics
-        share. Shares sum to 1, which pulls it below zero: K equally large topics that have nothing
-        to do with each other have −1 / (K − 1).
+        It is estimated from pairs of words within documents, so short documents do not bias it, as
+        they do the correlation of ``transform``. Topics may share words, if each also has some of
+        its own. A fit blurs topics that go together, so high values still come out too low.
+
+        Shares sum to 1, which pulls the correlation below zero: K equally large topics that have
+        nothing to do with each other have −1 / (K − 1).
 
         Parameters
         ----------

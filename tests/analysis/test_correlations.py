@@ -46,11 +46,22 @@ def test_merged_named_and_hidden_topics(fitted):
 @pytest.mark.parametrize("length", [6, 100])
 def test_neither_few_nor_shared_words_bias_it(fitted, length, seed):
     rng, model = np.random.default_rng(seed), fitted[0].curate()
-    phi = 0.7 * true_topics(4) + 0.15 * true_topics(4)[[2, 3, 0, 1]] + 0.15 / 40
+    shared = true_topics(4)[[2, 3, 0, 1]] * (np.arange(40) % 2)
+    phi = 0.7 * true_topics(4) + 0.3 * shared + 0.15 / 40
     model.fitted_ = replace(model.fitted_, topic_word=phi)
     shares = related(rng, 30_000)
     found = model.topic_correlations(sparse.csr_array(rng.multinomial(length, shares @ phi)))
     assert np.allclose(found, np.corrcoef(shares.T), atol=0.08 if length == 6 else 0.01)
+
+
+def test_topics_that_a_fit_has_mixed_do_not_hide_it(fitted):
+    rng, model = np.random.default_rng(0), fitted[0].curate()
+    mixing = np.eye(4)
+    mixing[:2, :2] = [[0.8, 0.2], [0.2, 0.8]]
+    model.fitted_ = replace(model.fitted_, topic_word=mixing @ true_topics(4))
+    shares = related(rng, 10_000)
+    counts = sparse.csr_array(rng.multinomial(50, shares @ true_topics(4)))
+    assert np.allclose(model.topic_correlations(counts), np.corrcoef(shares.T), atol=0.02)
 
 
 def test_passages_are_joined_and_reposts_count_once(fitted):
