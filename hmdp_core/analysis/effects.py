@@ -14,14 +14,13 @@ from .described import Described
 from .estimation import regress
 from .nesting import Observations, nesting_of, observe
 
-_AVERAGED_ROWS = 2_000  # over which a trend holds the other columns as they are
 _MOST_LINES = 50
 
 
 def _prepared(
     described: Described, formula: str, cluster: Any
-) -> tuple[pd.DataFrame, Observations, formulas.Design]:
-    """The observations' covariates and their design. Rows with a missing value are left out."""
+) -> tuple[Observations, formulas.Design]:
+    """The observations and their design. Rows with a missing value are left out."""
     terms = formulas.parsed(formula)
     covariates = formulas.covariates_of(terms, described.table)
     keys = pd.factorize(pd.util.hash_pandas_object(covariates, index=False))[0]
@@ -35,13 +34,12 @@ def _prepared(
         warnings.warn(message, stacklevel=4)
     if not len(observations.firsts):
         raise ValueError("there is nothing to regress: no document has a word of the vocabulary")
-    covariates = covariates.iloc[observations.firsts]
-    return covariates, observations, formulas.design_of(terms, covariates)
+    return observations, formulas.design_of(terms, covariates.iloc[observations.firsts])
 
 
 def effects(described: Described, formula: str, cluster: Any, level: float) -> pd.DataFrame:
     """A row for each topic and term."""
-    _, observations, design = _prepared(described, formula, cluster)
+    observations, design = _prepared(described, formula, cluster)
     inverse = solve_triangular(design.triangle, np.eye(len(design.terms)))
     found = regress(described, observations, design.basis, inverse)
     topics = described.fitted.shown
@@ -95,22 +93,15 @@ def trend(
     if by is not None:
         one_of("by", by, [name for name in names if name != column])
     whole_number("n_points", n_points, 2, 1000)
-    covariates, observations, design = _prepared(described, formula, cluster)
+    observations, design = _prepared(described, formula, cluster)
+    covariates = design.covariates
     lines = [covariates] if by is None else [one for _, one in covariates.groupby(by)]
     if len(lines) > _MOST_LINES:
         raise ValueError(f"by={by!r} has {len(lines):,} values, and may have {_MOST_LINES}")
     grid = pd.concat([_points(one, column, by, n_points) for one in lines], ignore_index=True)
-    others = covariates.drop(columns=grid.columns)
-    others = others.sample(
-        min(len(others), _AVERAGED_ROWS if others.shape[1] else 1), random_state=0
-    )
-    with warnings.catch_warnings(action="ignore"):  # of levels that were left out of the design
-        rows = design.at(grid.merge(others, how="cross")).reshape(len(grid), len(others), -1)
-    contrasts = solve_triangular(design.triangle, rows.mean(axis=1).T, trans="T").T
-    found, topics = (
-        regress(described, observations, design.basis, contrasts),
-        described.fitted.shown,
-    )
+    contrasts = solve_triangular(design.triangle, design.averaged(grid).T, trans="T").T
+    found = regress(described, observations, design.basis, contrasts)
+    topics = described.fitted.shown
     known = ~np.isnan(found.se[:, topics[0]])
     _tell_of_unknown([] if known.all() else [column], known)
     if pd.api.types.is_datetime64_any_dtype(times := described.table[column]):

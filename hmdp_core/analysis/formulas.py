@@ -18,6 +18,7 @@ from ..contexts.levels import Category
 
 LARGEST_DESIGN = 25 * 10**7  # observations times terms: 2 GB, of which three copies are made
 _YEAR = pd.Timedelta(days=365.2425).as_unit("s")
+_AVERAGED_ROWS = 100_000  # in all, at the points of a trend
 _COLLINEAR = 1e-9  # of a column's length, if no more is left of it beside the earlier ones
 
 
@@ -43,11 +44,25 @@ class Design(NamedTuple):
     terms: list[str]
     basis: np.ndarray
     triangle: np.ndarray
+    covariates: pd.DataFrame
     spec: Any
 
-    def at(self, covariates: pd.DataFrame) -> np.ndarray:
-        """The design matrix of other rows."""
-        return np.asarray(self.spec.get_model_matrix(covariates, context=_FUNCTIONS).toarray())
+    def averaged(self, grid: pd.DataFrame) -> np.ndarray:
+        """The mean row of the design matrix, if all documents had the values of a row of ``grid``."""
+        rest = self.covariates.drop(columns=grid.columns)
+        size = min(len(rest), max(_AVERAGED_ROWS // len(grid), 100) if rest.shape[1] else 1)
+        known = self.covariates.sample(min(len(rest), 100), random_state=0)
+        rows = pd.concat([known, grid.merge(rest.sample(size, random_state=0), how="cross")])
+        matrix = self.spec.get_model_matrix(
+            rows.reset_index(drop=True), context=_FUNCTIONS
+        ).toarray()
+        errors = np.abs(matrix[: len(known)] - self.basis[known.index] @ self.triangle).max(axis=0)
+        for j in np.flatnonzero(errors > _COLLINEAR * np.linalg.norm(self.triangle, axis=0)):
+            raise ValueError(
+                f"the term {self.terms[j]!r} depends on the other rows, so it has no value at new "
+                "ones; use center() or scale(), or make it a column"
+            )
+        return np.asarray(matrix[len(known) :].reshape(len(grid), size, -1).mean(axis=1))
 
 
 @contextmanager
@@ -155,7 +170,7 @@ def design_of(terms: SimpleFormula, covariates: pd.DataFrame) -> Design:
         raise ValueError(f"the term {names[finite.argmin()]!r} is not a finite number in every row")
     basis, triangle = np.linalg.qr(values)
     _refuse_collinear(names, triangle)
-    return Design(names, basis, triangle, spec)
+    return Design(names, basis, triangle, covariates, spec)
 
 
 def _check_size(size: int, n_terms: int, widest: object) -> None:

@@ -156,6 +156,8 @@ def test_a_trend_by_a_factor_is_the_regressions_prediction(model, data):
     start = b["Intercept"] + b["arm[T.treated]"] + b["noise"] * data[1]["noise"].mean()
     slope = b["age"] + b["arm[T.treated]:age"]
     assert np.allclose(line["share"], start + slope * line["age"], atol=1e-3)
+    with pytest.raises(ValueError, match=r"'I\(age - np.mean\(age\)\)' depends on the other rows"):
+        model.trend("I(age - np.mean(age))", "age", *data)
     assert model.trend("C(noise)", "noise", *data)["noise"].tolist() == [0, 1, 2] * 4
 
 
