@@ -162,7 +162,7 @@ def wording_rows(phi: np.ndarray, seeds: range) -> Iterator[dict[str, object]]:
 
 
 def shuffled_rows(folder: Path, n_trials: int) -> Iterator[dict[str, str]]:
-    trials = {
+    trials: dict[str, list[tuple[str | None, int | None, float]]] = {
         "paragraphs": [
             ("fileid", None, 0.5),
             ("president_id", None, 0.5),
@@ -204,6 +204,7 @@ def main() -> None:
     parser.add_argument("--topics", choices=list(ROWS), default="injuries")
     parser.add_argument("--trials", type=int, default=48)
     add_seeds(parser)
+    parser.set_defaults(seeds=2)
     asked = parser.parse_args()
     phi, seeds = real_topics(asked.topics, asked.folder), range(1, asked.seeds + 1)
     tables = {

@@ -95,7 +95,8 @@ def wording(
             f"the groups hardly use topic {topic!r}: no word has {FEWEST_TOKENS} tokens in it"
         )
     with threadpool_limits(1, "blas"):
-        table = _compared(*(_usage(group, phi, parts, words) for group in groups), level=level)
+        first, second = (_usage(group, phi, parts, words) for group in groups)
+    table = _compared(first, second, level)
     table.insert(0, "word", vocabulary[words[table.index]])
     table.attrs = {
         "topic": fitted.curation.names.get(number, number),
