@@ -133,9 +133,10 @@ def fits(folder: Path, n_seeds: int) -> Iterator[dict]:
             np.save(kept, encode(table["text"]))
         labels, vectors = pd.factorize(table[labelled.label])[0], np.load(kept)
         n_topics = int((np.bincount(labels) >= FEWEST).sum())
-        # HDBSCAN is slow, and is not what the defaults were tuned against.
-        for model in [x for x in MODELS if not (labelled.tuning and "HDBSCAN" in x)]:
-            for seed in range(n_seeds):
+        for model in MODELS:
+            # BERTopic takes most of the time, which is better spent on the held-out sets.
+            fewer = {"BERTopic, k-means": 1, "BERTopic, HDBSCAN": 0} if labelled.tuning else {}
+            for seed in range(fewer.get(model, n_seeds)):
                 start = process_time()
                 topics = MODELS[model](table["text"], vectors, n_topics, seed)
                 yield {
@@ -150,13 +151,13 @@ def fits(folder: Path, n_seeds: int) -> Iterator[dict]:
 
 def summary(results: pd.DataFrame) -> str:
     cells = results.groupby(["Data", "K", "model"])["nmi"].agg(
-        lambda nmi: f"{nmi.mean():.3f} ± {nmi.std():.3f}"
+        lambda nmi: f"{nmi.mean():.3f} ± {nmi.std():.3f}".removesuffix(" ± nan")
     )
     table = cells.unstack(fill_value="")[list(MODELS)].reset_index()
     table = table.sort_values("Data", key=lambda x: x.str.contains("tuning"), kind="stable")
     seconds = results.groupby("model")["seconds"].median()[list(MODELS)]
     table.loc[len(table)] = ["Median CPU seconds, without encoding", "", *seconds.round(1)]
-    return f"NMI with the labels: mean ± standard deviation over seeds.\n\n{as_markdown(table)}"
+    return f"NMI with the labels: mean ± standard deviation over the seeds, if several.\n\n{as_markdown(table)}"
 
 
 if __name__ == "__main__":

@@ -118,6 +118,16 @@ def test_perplexity_does_not_use_the_vectors(model, table):
         assert model.score(table["text"], table) == model.score(table["text"], shuffled)
 
 
+def test_the_vectors_do_not_inflate_a_difference(model, table):
+    """The topics, mixed by a difference in shares, must give the difference in words."""
+    side = np.random.default_rng(0).random(len(table)) < np.where(table["theme"] == 0, 0.8, 0.4)
+    gap = model.difference("side", True, False, table["text"], table.assign(side=side))
+    of_a = model.topic_word_[:, [word[0] == "a" for word in model.vocabulary_]].sum(axis=1)
+    said = table["text"].str.count("ax") / 3
+    truth = said[side].mean() - said[~side].mean()
+    assert gap["difference"] @ of_a == pytest.approx(truth, abs=0.015) and truth > 0.1
+
+
 def test_a_saved_model_goes_on(model, table, tmp_path):
     model.save(tmp_path / "model")
     loaded, new = load(tmp_path / "model"), posts(5, 300)
