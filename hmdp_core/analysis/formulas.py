@@ -48,7 +48,7 @@ class Design(NamedTuple):
     spec: Any
 
     def averaged(self, grid: pd.DataFrame) -> np.ndarray:
-        """The mean row of the design matrix, if all documents had the values of a row of ``grid``."""
+        """The mean row of the design matrix, if all documents had a row of ``grid``."""
         rest = self.covariates.drop(columns=grid.columns)
         size = min(len(rest), max(_AVERAGED_ROWS // len(grid), 100) if rest.shape[1] else 1)
         known = self.covariates.sample(min(len(rest), 100), random_state=0)

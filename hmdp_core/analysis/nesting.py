@@ -12,10 +12,9 @@ from scipy import sparse
 
 from ..checks import refuse_rows
 from ..contexts.columns import as_levels, column_of
+from ..text import PASSAGE_OF
 from ..text.counts import originals
 from .sums import Sums, membership
-
-PASSAGE_OF = "passage_of"  # the column that ``text.passages`` adds
 
 
 class Nesting(NamedTuple):

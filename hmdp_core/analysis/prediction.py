@@ -11,7 +11,7 @@ from ..contexts.grouping import as_table
 from ..kernels.threads import threads
 from .columns import known_nodes
 from .fitted import Fitted
-from .population import Known, Population, distinct_rows, slices
+from .population import CELLS_AT_ONCE, Known, Population, distinct_rows, slices
 from .posterior import cluster_posterior
 
 LARGEST_TABLE = 25 * 10**7  # cells of a result: 2 GB
@@ -64,10 +64,17 @@ def predict_context(
     """Documents by the clusters' labels."""
     f = fitted.number_of(name)
     fitted, known, among = situate(fitted, metadata, population, fitted.contexts[name])
-    size = len(fitted.contexts[name].labels())
-    small_table(LARGEST_TABLE, "pass them in parts", rows=counts.shape[0], clusters=size)
-    posterior = posterior_of(fitted, counts, f, known, among, n_jobs)
-    return by_cluster(fitted.contexts[name], posterior).rename_axis(columns=name)
+    context, n_rows = fitted.contexts[name], counts.shape[0]
+    sizes = np.diff(context.members().indptr)
+    small_table(LARGEST_TABLE, "pass them in parts", rows=n_rows, clusters=np.count_nonzero(sizes))
+    # There may be far more sets of tags than tags.
+    step, parts = max(n_rows if sizes.all() else 8 * CELLS_AT_ONCE // len(sizes), 1), []
+    for rows in (slice(first, first + step) for first in range(0, max(n_rows, 1), step)):
+        some = {g: nodes[rows] for g, nodes in known.items()}
+        parts.append(
+            by_cluster(context, posterior_of(fitted, counts[rows], f, some, among, n_jobs))
+        )
+    return pd.concat(parts, ignore_index=True).rename_axis(columns=name)
 
 
 def by_cluster(context: Context, by_group: np.ndarray) -> pd.DataFrame:

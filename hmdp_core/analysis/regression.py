@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import LinearOperator, cg, splu
 
 from ..inference.graph import ContextGraph, Corpus
 from ..inference.state import first_eta
@@ -30,14 +30,30 @@ class RandomEffects:
         own = graph.links.diagonal()[nodes]
         peers = np.where(own, nodes, graph.edge_parent[graph.edge_starts[nodes]])
         dilution = np.mean(np.where(own, 1.0, np.diff(graph.edge_starts)[nodes]) ** -2)
-        self.nodes, self.ridge = nodes, _ridge(peers, shares) * dilution
+        self.nodes, self.ridge, self.tangled = (
+            nodes,
+            _ridge(peers, shares) * dilution,
+            not own.all(),
+        )
 
     def effects(self, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Nodes by topics, from the centred ``values`` of these documents."""
         design = self.smoothing[self.nodes[rows]]
         gram = design.T @ design + self.ridge * sparse.eye_array(design.shape[1])
+        if self.tangled:  # tags meet in any combination, so a factorisation would fill in
+            return np.asarray(self.smoothing @ _conjugate_gradients(gram, design.T @ values))
         solver = splu(sparse.csc_array(gram), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
         return np.asarray(self.smoothing @ solver.solve(design.T @ values))
+
+
+def _conjugate_gradients(gram: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
+    """All columns as one system, scaled by the diagonal."""
+    shape = (targets.size, targets.size)
+    product = LinearOperator(
+        shape, lambda x: (gram @ x.reshape(targets.shape)).ravel(), dtype=float
+    )
+    scaling = sparse.diags_array(1 / gram.diagonal().repeat(targets.shape[1]))
+    return np.asarray(cg(product, targets.ravel(), rtol=1e-6, M=scaling)[0]).reshape(targets.shape)
 
 
 def _ridge(groups: np.ndarray, u: np.ndarray) -> float:
