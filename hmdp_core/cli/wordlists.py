@@ -19,6 +19,10 @@ def _lines(option: str, path: Path, encoding: str | None) -> dict[int, str]:
     return {n: line for n, line in enumerate(map(str.strip, lines), 1) if line[:1] not in ("", "#")}
 
 
+def _plain(item: object) -> str:
+    return " ".join(str(item).split()).strip(_QUOTES)
+
+
 def stop_words_in(path: Path, encoding: str | None) -> set[str]:
     """The words of a text file, with spaces, commas or line breaks between them."""
     text = " ".join(_lines("--stop-words", path, encoding).values())
@@ -38,15 +42,12 @@ def seeds_in(path: Path, encoding: str | None) -> dict[str, list[str]]:
     names: dict[str, str] = {}
     seeds: dict[str, list[str]] = {}
     for place, topic, listed in rows:
-        name = " ".join(str(topic).split()).strip(_QUOTES)
-        items = _COMMAS.split(str(listed).strip().strip("[]"))
-        if not (
-            name and (words := [word for one in items if (word := one.strip().strip(_QUOTES))])
-        ):
+        name, items = _plain(topic), _COMMAS.split(str(listed).strip().strip("[]"))
+        if not (name and (words := [*filter(None, map(_plain, items))])):
             raise ValueError(
                 f"{path}, {place} needs one name and its words, as in 'Trade: tariff, duties'"
             )
-        seeds.setdefault(names.setdefault(name_key(name), name), []).extend(words)
+        seeds.setdefault(names.setdefault(name_key(name).rstrip("."), name), []).extend(words)
     if not seeds:
         raise ValueError(f"{path} holds no seeds; write lines such as 'Trade: tariff, duties'")
     return seeds

@@ -19,7 +19,7 @@ _CELL_ERRORS = ["#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL
 
 def summary(results: Results) -> str:
     """How many documents were read, and how many of them say nothing new."""
-    known = " in their known words" * bool(results.applied or results.source.passages)
+    known = " in their known words" * bool(results.applied)
     return (
         f"{counted(results.size, 'document')}: {results.n_empty:,} empty (no word of "
         f"the vocabulary), {counted(results.n_duplicates, 'duplicate')}{known}."
