@@ -11,12 +11,12 @@ other, which hides it. A topic's anchor words tell how much of it the others hol
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from ..evaluation.completion import check_shares_size
 from ..inference.graph import Corpus
 from ..kernels.cvb0 import probabilities
 from ..kernels.layout import as_entries
+from ..kernels.threads import one_blas_thread
 from .columns import contexts_in
 from .fitted import Fitted
 from .nesting import nesting_of, observe
@@ -41,7 +41,7 @@ def topic_correlations(
     if (enough := pairs > 0.5).sum() < 2:
         raise ValueError("a correlation takes two documents that each have two known words")
     tokens, selves, lengths, pairs = (x[enough] for x in (tokens, selves, lengths, pairs))
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         vectors = _word_vectors(fitted)
         vectors -= (1 / lengths @ tokens) @ vectors / len(lengths)
         sums = tokens @ vectors

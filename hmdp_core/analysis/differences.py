@@ -27,7 +27,7 @@ def stored_difference(
     fitted: Fitted, calibration: Calibration, sums: Sums, name: str, a: Any, b: Any, level: float
 ) -> pd.DataFrame:
     """From the sums that a model keeps of its training documents."""
-    groups = _groups(fitted, name, a, b)
+    groups = groups_to_compare(fitted, name, a, b)
     if any((sums.documents[group] > 0)[sums.scored[group] == 0].any() for group in groups):
         raise ValueError(
             f"a model keeps nothing of a cluster with fewer than {FEWEST_KEPT} documents, and a "
@@ -45,7 +45,7 @@ def difference(
 ) -> pd.DataFrame:
     """Of passed documents, within the clusters of the ``others``."""
     fitted, nodes = described.fitted, described.corpus.nodes
-    groups, nesting = _groups(fitted, name, a, b), nesting_of(described.table, cluster)
+    groups, nesting = groups_to_compare(fitted, name, a, b), nesting_of(described.table, cluster)
     f, members = fitted.number_of(name), fitted.members()
     in_a, in_b = (np.isin(nodes[:, f], members[group].indices) for group in groups)
     sides = in_a + 2 * in_b  # 3 for a document with tags of both
@@ -71,7 +71,7 @@ def adjusted_for(fitted: Fitted, name: str, adjust: bool | str | Iterable[str]) 
     return list(dict.fromkeys(one_of("a name in adjust", one, others) for one in asked))
 
 
-def _groups(fitted: Fitted, name: str, a: Any, b: Any) -> list[np.ndarray]:
+def groups_to_compare(fitted: Fitted, name: str, a: Any, b: Any) -> list[np.ndarray]:
     """The nodes that each of two groups stands for."""
     f, context = fitted.number_of(name), fitted.contexts[name]
     groups = [clusters_of(context, group) for group in (a, b)]
@@ -97,7 +97,7 @@ def _table(fitted: Fitted, interval: intervals.Interval) -> pd.DataFrame:
 def _pooled_means(sums: Sums, groups: list[np.ndarray]) -> intervals.Means:
     """A row for each group of clusters."""
     parts = [sums.rows(group) for group in groups]
-    _check_sizes(part.scored.sum() for part in parts)
+    check_sizes(part.scored.sum() for part in parts)
     pooled = zip(*(part.pooled() for part in parts), strict=True)
     return intervals.means_of(Sums(*map(np.concatenate, pooled)))
 
@@ -144,7 +144,7 @@ def _weights(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Those of the ``rows`` in the difference, and their strata."""
     first, second, strata = sides[rows] & 1 > 0, sides[rows] > 1, _strata(described, others)[rows]
-    _check_sizes([first.sum(), second.sum()])
+    check_sizes([first.sum(), second.sum()])
     if not others:
         return first / first.sum() - second / second.sum(), strata
     if (weights := adjusting.contrast(first, strata)) is None:
@@ -157,7 +157,8 @@ def _weights(
     return weights, strata
 
 
-def _check_sizes(sizes: Iterable[int]) -> None:
+def check_sizes(sizes: Iterable[int]) -> None:
+    """Refuse two groups of which one is empty."""
     for group, size in zip("ab", sizes, strict=True):
         if not size:
             raise ValueError(f"group {group} has no document with a word of the vocabulary")

@@ -19,9 +19,10 @@ from .intervals import topic_variance
 from .nesting import Observations
 from .sandwich import sandwich
 from .scores import gathered, scores_in_chunks
+from .sums import membership
 
 _MOST_ROUNDS, _SETTLED = 8, 0.1  # a round leaves about the square of its relative change
-_NUDGED_ROWS, _NUDGE = 1_000, 0.02  # the latter in standard deviations of a score
+_NUDGED_ROWS, _NUDGE = 1_000, 0.01  # the latter is the length of a change in the shares
 _FEEDBACK = (-1.0, 0.75)  # its range; beyond, the words say too little to be scaled up further
 
 
@@ -78,12 +79,11 @@ def _settled_scores(
     known = np.outer(constant, fitted.topic_shares)
     scores = scored(corpus, lambda rows: np.tile(fitted.topic_shares, (len(of_row[rows]), 1)))
     some = slice(None, None, -(-len(scores) // _NUDGED_ROWS))
-    nudged = fitted.as_prior(fitted.topic_shares + _nudges(scores, len(scores[some])))
-    moves = (
-        nudged - fitted.topic_shares,
-        scored(corpus.rows(some), nudged.__getitem__) - scores[some],
-    )
-    step = basis.T @ (averaging @ scores) - known
+    before, scores = scores[some], averaging @ scores
+    nudges = _nudges(scores, observations.clusters, len(before))
+    nudged = fitted.as_prior(fitted.topic_shares + nudges)
+    moves = nudged - fitted.topic_shares, scored(corpus.rows(some), nudged.__getitem__) - before
+    step = basis.T @ scores - known
     for _ in range(_MOST_ROUNDS):
         known += step * _gain(*moves)  # Newton's step
         scores = averaging @ scored(corpus, predicted)
@@ -92,11 +92,14 @@ def _settled_scores(
     return added(scores), _gain(*map(added, moves))
 
 
-def _nudges(scores: np.ndarray, size: int) -> np.ndarray:
-    """Small random changes of the prior mean, in the directions in which scores vary."""
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(scores[:: len(scores) // 10**5 + 1].T)))
+def _nudges(scores: np.ndarray, clusters: np.ndarray, size: int) -> np.ndarray:
+    """Small random changes of the prior mean, in the directions in which the clusters differ."""
+    members = membership(clusters[:, None], clusters.max() + 1).astype(scores.dtype)
+    sums = members.T @ (scores - scores.mean(axis=0, dtype=float).astype(scores.dtype))
+    variances, axes = np.linalg.eigh((sums.T @ sums).astype(float))
+    spreads = np.sqrt(np.maximum(variances, 0) / max(variances.sum(), 1e-30))
     noise = np.random.default_rng(0).standard_normal((size, len(axes)))
-    return np.asarray(_NUDGE * noise @ (axes * np.sqrt(np.maximum(variances, 0)) @ axes.T))
+    return np.asarray(_NUDGE * noise @ (axes * spreads @ axes.T))
 
 
 def _gain(of_priors: np.ndarray, of_scores: np.ndarray) -> np.ndarray:

@@ -13,13 +13,13 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import betainc, betaincinv, logit, ndtr, ndtri, polygamma, stdtr, stdtrit
 from scipy.stats import false_discovery_control
-from threadpoolctl import threadpool_limits
 
 from ..inference.graph import Corpus
 from ..kernels.layout import as_entries
+from ..kernels.threads import one_blas_thread
 from ..kernels.wording import attribute, reattribute
 from .described import Described
-from .differences import _check_sizes, _groups
+from .differences import check_sizes, groups_to_compare
 from .fitted import Fitted
 from .nesting import nesting_of, observe
 from .sums import membership
@@ -66,12 +66,12 @@ def wording(
     parts = fitted.curation.added(np.eye(fitted.n_topics))[fitted.used, number]
     in_a, in_b = (
         np.isin(corpus.nodes[:, f], fitted.members()[group].indices)
-        for group in _groups(fitted, name, a, b)
+        for group in groups_to_compare(fitted, name, a, b)
     )
     sides = np.where(in_a == in_b, -1, in_b)  # a document with tags of both tells nothing
     seen = observe(corpus.counts, sides, nesting_of(described.table, cluster))
     corpus, sides = corpus.rows(seen.rows), sides[seen.rows]
-    _check_sizes(np.bincount(sides, minlength=2))
+    check_sizes(np.bincount(sides, minlength=2))
     fitted = replace(described, corpus=corpus).under_own_priors([f]).fitted
     clusters = seen.clusters[seen.averaging.T.tocsr().indices]
     phi = np.ascontiguousarray(fitted.topic_word[fitted.used].T, float)
@@ -94,7 +94,7 @@ def wording(
         raise ValueError(
             f"the groups hardly use topic {topic!r}: no word has {FEWEST_TOKENS} tokens in it"
         )
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         first, second = (_usage(group, phi, parts, words) for group in groups)
     table = _compared(first, second, level)
     table.insert(0, "word", vocabulary[words[table.index]])
