@@ -74,6 +74,6 @@ def utf8_chunks(
 
 def _not_text(source: str) -> ValueError:
     return ValueError(
-        f"{source} is not a table in CSV, TSV, Excel, Parquet or JSON lines; if it is text, "
-        f"give its encoding, such as utf-16-le {option('encoding')}"
+        f"{source} is not a table in CSV, TSV, Excel, Parquet or JSON lines, and plain text has "
+        f"no null bytes; if it is text, give its encoding, such as utf-16-le {option('encoding')}"
     )

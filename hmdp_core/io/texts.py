@@ -76,7 +76,7 @@ def read_texts(
     """
     root = Path(folder)
     files, others = _files(root)
-    if metadata is not None and not isinstance(metadata, pd.DataFrame):
+    if isinstance(metadata, str | PathLike):
         metadata = read_table(metadata, encoding=encoding, keep_empty=False)
     if metadata is not None:  # its file may lie among the texts
         own = Path(metadata.attrs.get("source") or root).resolve()
@@ -145,7 +145,8 @@ def _files(root: Path) -> tuple[list[Path], list[Path]]:
         raise ValueError(f"{root} is a file; give the folder that holds the texts")
     with file_errors(root):
         found = files_in(root)
-    texts, others = [], []
+    texts: list[Path] = []
+    others: list[Path] = []
     for file in found:
         is_text = file.suffix.lower() in _TEXTS and not (_is_about(file) and file.parent == root)
         (texts if is_text else others).append(file)
