@@ -76,10 +76,13 @@ def read_texts(
     """
     root = Path(folder)
     files, others = _files(root)
-    if isinstance(metadata, str | PathLike):
-        metadata = read_table(metadata, encoding=encoding, keep_empty=False)
-    if metadata is not None:  # its file may lie among the texts
-        own = Path(metadata.attrs.get("source") or root).resolve()
+    about: pd.DataFrame | None = (
+        read_table(metadata, encoding=encoding, keep_empty=False)
+        if isinstance(metadata, str | PathLike)
+        else metadata
+    )
+    if about is not None:  # its file may lie among the texts
+        own = Path(about.attrs.get("source") or root).resolve()
         files, others = (
             [file for file in some if file.name != own.name or file.resolve() != own]
             for some in (files, others)
@@ -92,11 +95,11 @@ def read_texts(
     if others:
         names = [file.relative_to(root).as_posix() for file in others]
         notes.append(f"{root}: passed over what is not a document in .txt or .md: {few(names)}")
-    if metadata is None:
+    if about is None:
         table = pd.DataFrame(index=range(1, len(files) + 1))
         table.attrs = {"source": str(root), "first_row": 1, "numbered": False}
     else:
-        table = _matched(metadata, columns["file"], [*columns, "text"], notes)
+        table = _matched(about, columns["file"], [*columns, "text"], notes)
     columns["text"] = _contents(files, root, encoding)
     for place, (name, cells) in enumerate(columns.items()):
         column = as_str(pd.Series(cells, dtype=object))
