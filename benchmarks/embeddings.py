@@ -153,7 +153,7 @@ def summary(results: pd.DataFrame) -> str:
     cells = results.groupby(["Data", "K", "model"])["nmi"].agg(
         lambda nmi: f"{nmi.mean():.3f} ± {nmi.std():.3f}".removesuffix(" ± nan")
     )
-    table = cells.unstack(fill_value="")[list(MODELS)].reset_index()
+    table = cells.unstack(fill_value="")[list(MODELS)].reset_index().astype(object)
     table = table.sort_values("Data", key=lambda x: x.str.contains("tuning"), kind="stable")
     seconds = results.groupby("model")["seconds"].median()[list(MODELS)]
     table.loc[len(table)] = ["Median CPU seconds, without encoding", "", *seconds.round(1)]
