@@ -157,7 +157,8 @@ def summary(results: pd.DataFrame) -> str:
     table = table.sort_values("Data", key=lambda x: x.str.contains("tuning"), kind="stable")
     seconds = results.groupby("model")["seconds"].median()[list(MODELS)]
     table.loc[len(table)] = ["Median CPU seconds, without encoding", "", *seconds.round(1)]
-    return f"NMI with the labels: mean ± standard deviation over the seeds, if several.\n\n{as_markdown(table)}"
+    caption = "NMI with the labels: mean ± standard deviation over the seeds, if several."
+    return f"{caption}\n\n{as_markdown(table)}"
 
 
 if __name__ == "__main__":
