@@ -84,14 +84,17 @@ class Spectrum:
         return int(min(max(faint, self.n_clear(), 2), self.n_topics))
 
     def n_main(self) -> int:
-        """The topics before the elbow of the eigenvalues, and at least two."""
+        """The supported topics before the elbow of the eigenvalues' logarithms.
+
+        That is the cut into two runs with the least squares about their means. The first
+        eigenvalue is that of the word frequencies, and all below chance count as chance.
+        """
         if len(self.values) < 3:
             return len(self.values)
         logs = np.log(np.maximum(self.values[1:], self._chance))
         sizes = np.arange(1, len(logs))
         between = np.cumsum(logs - logs.mean())[:-1] ** 2 / (sizes * sizes[::-1])
-        elbow = 2 + between.argmax()
-        return int(max(min(elbow, self.n_clear()), 2))
+        return min(2 + int(between.argmax()), self.n_supported())
 
     def topics(self, n_topics: int) -> np.ndarray:
         """Words by topics: weights to start from. Those beyond the eigenvectors are random."""

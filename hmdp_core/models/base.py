@@ -368,6 +368,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
 
         The topics keep their order, but pyLDAvis counts from 1: circle n is topic n - 1, as the
         axis says. Their sizes are those in ``documents``. ``options`` go to ``pyLDAvis.prepare``.
+        It has no place for names, and a hidden or merged topic keeps its number, with no size.
 
         Returns
         -------
@@ -387,7 +388,9 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
             raise ValueError(
                 "there is nothing to show: the documents have no word of the vocabulary"
             )
-        sizes = counts.sum(axis=1) @ self._shares(counts, table) * (self.topic_shares_ > 0)
+        hidden = np.isin(np.arange(len(self.topic_word_)), list(self._curation.hidden))
+        shown = (self.topic_shares_ > 0) & ~hidden
+        sizes = counts.sum(axis=1) @ self._shares(counts, table) * shown
         return prepared(self.topic_word_, sizes, self.vocabulary_, **options)
 
     def learn_words(

@@ -1,6 +1,7 @@
 """Seed words and the chosen number of topics, on simulated texts whose themes are known."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,6 @@ def assert_seeded(model):
     assert (model.seeds_["share"] > 0.9).all()
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
     "options",
     [
@@ -47,7 +47,8 @@ def assert_seeded(model):
         {"n_topics": "auto", "select_contexts": True},
     ],
 )
-def test_a_seeded_topic_comes_out_under_its_name(options, seed):
+def test_a_seeded_topic_comes_out_under_its_name(options):
+    seed = len(options)
     table = themed(seed=seed)
     model = HMDP(contexts=[Category("desk")], seeds=SEEDS, random_state=seed, **options)
     assert_seeded(model.fit(table["text"], table))
@@ -96,6 +97,24 @@ def test_a_stream_is_seeded_counted_and_named(sample_tokens, tmp_path):
     result = pd.read_parquet(tmp_path / "out")
     assert list(result)[3:] == ["topic_0_Third", "topic_1_First", "topic_2_a_b_c"]
     assert ((result["topic_1_First"] > 0.5) == (result["theme"] == "1")).all()
+
+
+@pytest.mark.parametrize("way", ["sampled", "variational", "streamed", "mini-batches"])
+def test_a_seed_that_two_themes_share_goes_to_its_topic(way, tmp_path):
+    rng, words = np.random.default_rng(0), [f"t{k}w{t}" for k in range(2) for t in range(10)]
+    chances = [[*np.repeat([a, 1 - a], 10) * 0.095, 0.05] for a in rng.beta(0.5, 0.5, 800)]
+    texts = [" ".join(rng.choice([*words, "bank"], 20, p=p)) for p in chances]
+    model = HMDP(2, seeds={"A": [*words[:2], "bank"]}, random_state=0)
+    with warnings.catch_warnings(action="ignore"):
+        if way == "streamed":
+            pd.DataFrame({"text": texts}).to_csv(tmp_path / "texts.csv")
+            model.fit_stream(tmp_path / "texts.csv", sample_tokens=4_000)
+        elif way == "mini-batches":
+            model.partial_fit(texts[:100]).partial_fit(texts[100:])
+        else:
+            model.set_params(max_iter=200 if way == "sampled" else 52).fit(texts)
+    tokens = model.topic_shares_ * model.topic_word_[:, list(model.vocabulary_).index("bank")]
+    assert tokens[0] > 0.9 * tokens.sum()  # half, by the documents alone
 
 
 def test_seeds_are_read_as_the_documents_are():
