@@ -20,7 +20,7 @@ from .tables import as_markdown, publish
 from .trust import real_topics
 
 Rows = Iterator[dict[str, Any]]
-N_SHUFFLES, N_SURVEY_SEEDS = 100, 40
+N_SHUFFLES, N_SURVEY_SEEDS = 200, 40
 
 
 def _judged(found: pd.DataFrame, truth: np.ndarray, topics: np.ndarray) -> list[float]:
@@ -95,8 +95,8 @@ def shuffled(folder: Path, _: int) -> Rows:
                 labels[chosen] = np.resize([0, 1], 15) if few else parties
                 rows = labels[codes] >= 0
                 data = counted.counts[rows], table[rows].assign(label=labels[codes[rows]])
-                # Without clusters the rate is far off, and a tenth of the shuffles shows it.
-                plain = model.difference("label", 1, 0, *data) if shuffle % 10 == 0 else None
+                # Without clusters the rate is far off, and ten shuffles show it.
+                plain = model.difference("label", 1, 0, *data) if shuffle % 20 == 0 else None
                 found = model.difference("label", 1, 0, *data, cluster=unit)
                 rates.append(
                     [np.nan if plain is None else _excluding_zero(plain), _excluding_zero(found)]

@@ -56,6 +56,8 @@ class Curation:
         """The topic that a number or a name stands for. ``shares`` tells which are in use."""
         if isinstance(topic, str):
             numbers = {name: number for number, name in self.names.items()}
+            if topic not in numbers and topic.isdecimal():
+                return self.number_of(int(topic), shares)
             if topic not in numbers:
                 hint = suggest(topic, list(numbers)) if numbers else "none has a name"
                 raise ValueError(f"no topic is called {topic!r}; {hint}")

@@ -27,7 +27,7 @@ def stored_difference(
     fitted: Fitted, calibration: Calibration, sums: Sums, name: str, a: Any, b: Any, level: float
 ) -> pd.DataFrame:
     """From the sums that a model keeps of its training documents."""
-    groups = groups_to_compare(fitted, name, a, b)
+    groups = _groups(fitted, name, a, b)
     if any((sums.documents[group] > 0)[sums.scored[group] == 0].any() for group in groups):
         raise ValueError(
             f"a model keeps nothing of a cluster with fewer than {FEWEST_KEPT} documents, and a "
@@ -44,18 +44,23 @@ def difference(
     described: Described, name: str, a: Any, b: Any, others: list[str], cluster: Any, level: float
 ) -> pd.DataFrame:
     """Of passed documents, within the clusters of the ``others``."""
-    fitted, nodes = described.fitted, described.corpus.nodes
-    groups, nesting = groups_to_compare(fitted, name, a, b), nesting_of(described.table, cluster)
-    f, members = fitted.number_of(name), fitted.members()
-    in_a, in_b = (np.isin(nodes[:, f], members[group].indices) for group in groups)
-    sides = in_a + 2 * in_b  # 3 for a document with tags of both
+    fitted, sides = described.fitted, sides_of(described, name, a, b)
+    f, nesting = fitted.number_of(name), nesting_of(described.table, cluster)
     sides[sides == 3] *= not others
     if nesting.wholes is not None or nesting.clusters is not None or (sides == 3).any():
         return _table(fitted, _by_regression(described, sides, others, nesting, level))
     if others or isinstance(fitted.contexts[name], Tags):
         return _from_means(fitted, described.curated, _adjusted(described, f, sides, others), level)
-    calibration, sums = sums_by(described, name, None)
+    (calibration, sums), groups = sums_by(described, name, None), _groups(fitted, name, a, b)
     return _from_means(fitted, calibration, _pooled_means(sums, groups), level)
+
+
+def sides_of(described: Described, name: str, a: Any, b: Any) -> np.ndarray:
+    """For each row, 1 in group a, 2 in group b, 3 with tags of both, and else 0."""
+    fitted, members = described.fitted, described.fitted.members()
+    nodes = described.corpus.nodes[:, fitted.number_of(name)]
+    in_a, in_b = (np.isin(nodes, members[group].indices) for group in _groups(fitted, name, a, b))
+    return np.asarray(in_a + 2 * in_b)
 
 
 def adjusted_for(fitted: Fitted, name: str, adjust: bool | str | Iterable[str]) -> list[str]:
@@ -71,7 +76,7 @@ def adjusted_for(fitted: Fitted, name: str, adjust: bool | str | Iterable[str]) 
     return list(dict.fromkeys(one_of("a name in adjust", one, others) for one in asked))
 
 
-def groups_to_compare(fitted: Fitted, name: str, a: Any, b: Any) -> list[np.ndarray]:
+def _groups(fitted: Fitted, name: str, a: Any, b: Any) -> list[np.ndarray]:
     """The nodes that each of two groups stands for."""
     f, context = fitted.number_of(name), fitted.contexts[name]
     groups = [clusters_of(context, group) for group in (a, b)]

@@ -66,7 +66,7 @@ def predict_context(
     fitted, known, among = situate(fitted, metadata, population, fitted.contexts[name])
     context, n_rows = fitted.contexts[name], counts.shape[0]
     sizes = np.diff(context.members().indptr)
-    small_table(LARGEST_TABLE, "pass them in parts", rows=n_rows, clusters=np.count_nonzero(sizes))
+    small_table(LARGEST_TABLE, "pass them in parts", rows=n_rows, clusters=(sizes > 0).sum())
     # There may be far more sets of tags than tags.
     step, parts = max(n_rows if sizes.all() else 8 * CELLS_AT_ONCE // len(sizes), 1), []
     for rows in (slice(first, first + step) for first in range(0, max(n_rows, 1), step)):

@@ -5,6 +5,7 @@ its wording of another one is taken for wording of this one. A word's tokens in 
 Poisson count with a dispersion, which is measured between clusters.
 """
 
+import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from ..kernels.layout import as_entries
 from ..kernels.threads import one_blas_thread
 from ..kernels.wording import attribute, reattribute
 from .described import Described
-from .differences import check_sizes, groups_to_compare
+from .differences import check_sizes, sides_of
 from .fitted import Fitted
 from .nesting import nesting_of, observe
 from .sums import membership
@@ -27,18 +28,30 @@ from .sums import membership
 FEWEST_TOKENS = 10  # of a word in the topic, in both groups together; fewer can prove nothing
 _PRIOR_TOKENS = 1.0  # that hold a group's rates to the model's while tokens are given to topics
 _PRIOR_USES = 5.0  # that hold a group's dispersion to that of both
+_COLUMNS = "word rate_a rate_b estimate se lower upper p q".split()
 
 
-class Attributed(NamedTuple):
-    """One group's tokens under the model's own rates. Only topics in use have a column."""
+class TooFewTokens(ValueError):
+    """Of one topic; others may have enough."""
 
+
+class Group(NamedTuple):
+    """One group's documents. Only topics in use have a column."""
+
+    label: Any
     counts: sparse.csr_array
     weights: np.ndarray  # (documents, topics) α₁π + n
     extra: np.ndarray  # (entries,) what own words add to φ
+    clusters: np.ndarray  # (documents,)
+    by_word: sparse.csc_array  # the places of the entries
+
+
+class Attributed(NamedTuple):
+    """Its tokens under the model's own rates."""
+
     normalisers: np.ndarray  # (entries,)
     tokens: np.ndarray  # (words,) in the topic
     sizes: np.ndarray  # (clusters, topics) tokens
-    clusters: np.ndarray  # (documents,)
 
 
 class Usage(NamedTuple):
@@ -60,85 +73,109 @@ def wording(
     cluster: Any,
     level: float,
 ) -> pd.DataFrame:
-    """A row for each word that the topic has often enough, from a's most telling to b's."""
-    fitted, corpus = described.fitted, described.corpus
-    number, f = fitted.curation.number_of(topic, fitted.topic_shares), fitted.number_of(name)
-    parts = fitted.curation.added(np.eye(fitted.n_topics))[fitted.used, number]
-    in_a, in_b = (
-        np.isin(corpus.nodes[:, f], fitted.members()[group].indices)
-        for group in groups_to_compare(fitted, name, a, b)
-    )
-    sides = np.where(in_a == in_b, -1, in_b)  # a document with tags of both tells nothing
-    seen = observe(corpus.counts, sides, nesting_of(described.table, cluster))
-    corpus, sides = corpus.rows(seen.rows), sides[seen.rows]
-    check_sizes(np.bincount(sides, minlength=2))
-    fitted = replace(described, corpus=corpus).under_own_priors([f]).fitted
-    clusters = seen.clusters[seen.averaging.T.tocsr().indices]
-    phi = np.ascontiguousarray(fitted.topic_word[fitted.used].T, float)
-    groups = [
-        _attributed(fitted, phi, parts, corpus.rows(rows), clusters[rows], described.n_jobs)
-        for rows in (sides == 0, sides == 1)
+    """Of one topic, or of a list of them. In a list, one with too few tokens gets a warning."""
+    fitted, several = described.fitted, pd.api.types.is_list_like(topic)
+    numbers = [
+        fitted.curation.number_of(k, fitted.topic_shares) for k in (topic if several else [topic])
     ]
-    for label, group in zip((a, b), groups, strict=True):
-        if len(group.sizes) < 2:
-            raise ValueError(
-                f"the group {label!r} is a single document or cluster, which cannot show how "
-                "wording varies"
-            )
-        if group.tokens.sum() < FEWEST_TOKENS:
-            raise ValueError(
-                f"the group {label!r} has fewer than {FEWEST_TOKENS} tokens in topic {topic!r}, "
-                "so it has no wording to compare"
-            )
-    if not len(words := np.flatnonzero(groups[0].tokens + groups[1].tokens >= FEWEST_TOKENS)):
-        raise ValueError(
-            f"the groups hardly use topic {topic!r}: no word has {FEWEST_TOKENS} tokens in it"
-        )
-    with one_blas_thread():
-        first, second = (_usage(group, phi, parts, words) for group in groups)
-    table = _compared(first, second, level)
-    table.insert(0, "word", vocabulary[words[table.index]])
-    table.attrs = {
-        "topic": fitted.curation.names.get(number, number),
+    # A document with tags of both groups tells nothing.
+    sides = np.array([-1, 0, 1, -1])[sides_of(described, name, a, b)]
+    seen = observe(described.corpus.counts, sides, nesting_of(described.table, cluster))
+    corpus, sides = described.corpus.rows(seen.rows), sides[seen.rows]
+    check_sizes(np.bincount(sides, minlength=2))
+    fitted = replace(described, corpus=corpus).under_own_priors([fitted.number_of(name)]).fitted
+    clusters = seen.clusters[seen.averaging.T.tocsr().indices]
+    groups = [
+        _group(label, fitted, corpus.rows(rows), clusters[rows], described.n_jobs)
+        for label, rows in [(a, sides == 0), (b, sides == 1)]
+    ]
+    phi, tables = np.ascontiguousarray(fitted.topic_word[fitted.used].T, float), {}
+    for number in numbers:
+        parts = fitted.curation.added(np.eye(fitted.n_topics))[fitted.used, number]
+        label = fitted.curation.names.get(number, number)
+        try:
+            table = _of_topic(groups, phi, parts, label, level)
+        except TooFewTokens as error:
+            if not several:
+                raise
+            warnings.warn(str(error), stacklevel=3)
+            continue
+        table.insert(0, "word", vocabulary[table.index])
+        tables[number] = table.reset_index(drop=True)
+    if several:
+        table = pd.concat(tables or {0: pd.DataFrame(columns=_COLUMNS)}, names=["topic", None])
+        table = fitted.curation.long_table(table.reset_index("topic").reset_index(drop=True))
+    else:
+        table = tables[number]
+        table.attrs["topic"] = label
+    table.attrs |= {
         "groups": (a, b),
         "observations": len(seen.firsts),
         "clusters": int(clusters.max()) + 1,
     }
-    return table.reset_index(drop=True)
+    return table
 
 
-def _attributed(
-    fitted: Fitted,
-    phi: np.ndarray,
-    parts: np.ndarray,
-    corpus: Corpus,
-    clusters: np.ndarray,
-    n_jobs: int | None,
-) -> Attributed:
-    counts, (clusters, labels) = corpus.counts, pd.factorize(clusters)
+def _group(
+    label: Any, fitted: Fitted, corpus: Corpus, clusters: np.ndarray, n_jobs: int | None
+) -> Group:
+    counts, clusters = corpus.counts, pd.factorize(clusters)[0]
+    if not clusters.any():
+        raise ValueError(
+            f"the group {label!r} is a single document or cluster, which cannot show how "
+            "wording varies"
+        )
     weights = fitted.shares(corpus, n_jobs).take(fitted.used, axis=1)
     weights *= counts.sum(axis=1)[:, None] + fitted.alpha
+    places = sparse.csr_array((np.arange(counts.nnz), counts.indices, counts.indptr), counts.shape)
     extra = np.full(counts.nnz, fitted.beside(corpus).extra)
-    normalisers, found, sizes = attribute(as_entries(counts), phi, extra, weights, parts)
-    tokens = np.bincount(counts.indices, found, len(phi))
-    sizes = membership(clusters[:, None], len(labels)).T @ sizes
-    return Attributed(counts, weights, extra, normalisers, tokens, sizes, clusters)
+    return Group(label, counts, weights, extra, clusters, places.tocsc())
 
 
-def _usage(group: Attributed, phi: np.ndarray, parts: np.ndarray, words: np.ndarray) -> Usage:
+def _of_topic(
+    groups: list[Group], phi: np.ndarray, parts: np.ndarray, topic: Any, level: float
+) -> pd.DataFrame:
+    """By word, for those that the topic has often enough, from a's most telling to b's."""
+    found = [_attributed(group, phi, parts) for group in groups]
+    for group, attributed in zip(groups, found, strict=True):
+        if attributed.tokens.sum() < FEWEST_TOKENS:
+            raise TooFewTokens(
+                f"the group {group.label!r} has fewer than {FEWEST_TOKENS} tokens in topic "
+                f"{topic!r}, so it has no wording to compare"
+            )
+    if not len(words := np.flatnonzero(found[0].tokens + found[1].tokens >= FEWEST_TOKENS)):
+        raise TooFewTokens(
+            f"the groups hardly use topic {topic!r}: no word has {FEWEST_TOKENS} tokens in it"
+        )
+    with one_blas_thread():
+        a, b = (_usage(*pair, phi, parts, words) for pair in zip(groups, found, strict=True))
+        table = _compared(a, b, level)
+    return table.set_axis(words[table.index])
+
+
+def _attributed(group: Group, phi: np.ndarray, parts: np.ndarray) -> Attributed:
+    counts, members = group.counts, membership(group.clusters[:, None], group.clusters.max() + 1)
+    normalisers, found, sizes = attribute(
+        as_entries(counts), phi, group.extra, group.weights, parts
+    )
+    return Attributed(normalisers, np.bincount(counts.indices, found, len(phi)), members.T @ sizes)
+
+
+def _usage(
+    group: Group, attributed: Attributed, phi: np.ndarray, parts: np.ndarray, words: np.ndarray
+) -> Usage:
     """The variance is the sandwich with CR2's weights, but no less than independent tokens have."""
-    counts, sizes, totals = group.counts, group.sizes, group.sizes.sum(axis=0)
+    counts, sizes, totals = group.counts, attributed.sizes, attributed.sizes.sum(axis=0)
     leverages = sizes @ parts / (size := totals @ parts)
     widening = 1 / np.maximum(1 - leverages, 1e-9)
     gram = sizes.T * widening @ sizes
-    by_word = sparse.csr_array((np.arange(counts.nnz), counts.indices, counts.indptr), counts.shape)
-    columns, found = by_word.tocsc(), np.empty((2, len(words)))
+    columns, found = group.by_word, np.empty((2, len(words)))
     for place, word in enumerate(words):
         run = slice(*columns.indptr[word : word + 2])
         rows, entries = columns.indices[run], columns.data[run]
         repeats, expected = counts.data[entries] * 1.0, totals * phi[word]
         q = group.weights[rows] * phi[word]
-        q /= (group.normalisers[entries] + group.extra[entries])[:, None] + phi[word]
+        q /= (attributed.normalisers[entries] + group.extra[entries])[:, None] + phi[word]
         tokens = reattribute(q, repeats, expected, _PRIOR_TOKENS)
         # A token adds more than its q to the count, since it also draws other tokens to the topic.
         information = q.T * repeats @ q + _PRIOR_TOKENS * np.eye(len(parts))

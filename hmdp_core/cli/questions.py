@@ -1,6 +1,5 @@
 """``--effect``, ``--cluster``, ``--wording`` and ``--draws``: what would fail is refused first."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -108,7 +107,7 @@ def _typed(column: pd.Series, metadata: pd.DataFrame, formula: str) -> pd.Series
         if mostly(split_times(spelt)["known"] > 0):
             return cells.times(column)
     except ValueError as error:
-        if not re.search(rf"\b(C|factor)\(\s*`?{re.escape(name)}`?\s*[,)]", formula):
+        if not formulas.is_factor(formula, name):
             quoted = name if name.isidentifier() else f"`{name}`"
             raise ValueError(f"{error}; if these are levels, write C({quoted})") from None
     return column

@@ -64,7 +64,8 @@ def check_folder(
 def replacing_together(folder: Path, names: Sequence[str], *, overwrite: bool) -> Iterator[Path]:
     """A place to write the named files, which move to ``folder`` once all are written.
 
-    The last name is the first to go and the last to come, so it marks a whole set.
+    The last name is the first to go and the last to come, so it marks a whole set. An old file
+    that has no successor goes too.
 
     >>> folder = getfixture("tmp_path") / "results"
     >>> with replacing_together(folder, ["a"], overwrite=False) as draft:
@@ -93,10 +94,10 @@ def _swap(folder: Path, names: Sequence[str], new: Path, old: Path) -> None:
     """All old files leave before a new one comes, so that not even a kill can mix the two."""
     taken = [name for name in reversed(names) if os.path.lexists(folder / name)]
     for name in taken:
-        if (folder / name).exists():
+        if (folder / name).exists() and (new / name).exists():
             shutil.copymode(folder / name, new / name)
     moves = [(folder / name, old / name) for name in taken]
-    moves += [(new / name, folder / name) for name in names]
+    moves += [(new / name, folder / name) for name in names if (new / name).exists()]
     try:
         for source, target in moves:
             source.replace(target)

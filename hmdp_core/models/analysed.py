@@ -318,7 +318,7 @@ class AnalysedModel(ContextModel):
 
     def wording(
         self,
-        topic: int | str,
+        topic: int | str | Iterable[int | str],
         column: str | Context,
         a: Any,
         b: Any,
@@ -336,7 +336,7 @@ class AnalysedModel(ContextModel):
         Parameters
         ----------
         topic
-            Its number or name.
+            Its number or name. A list of topics gives one table, with a column ``topic``.
         column, a, b
             As ``name``, ``a`` and ``b`` of :meth:`difference`. A document in both is left out.
         documents, metadata, cluster, level

@@ -10,7 +10,6 @@ from .results import Results
 FALSE_DISCOVERIES = 0.05
 # A spline's coefficients mean nothing one by one; its trend shows them together.
 _UNREADABLE = r"^Intercept$|\b(?:s|bs|ns|cr|cs|cc|poly)\(.*\)\[\d+\]"
-_WORDING = "topic word rate_a rate_b estimate se lower upper p q".split()
 
 
 class Evidence:
@@ -50,19 +49,15 @@ class Evidence:
             parts.append(part.join(table.iloc[:, -3:]))
         return self.results.with_names(pd.concat(parts)) if parts else None
 
-    def _wording(self, context: Any, a: str, b: str) -> pd.DataFrame:
-        results, rows, parts = self.results, self.results.source.rows, []
+    def _wording(self, context: Any, a: str, b: str) -> pd.DataFrame | None:
+        results, rows = self.results, self.results.source.rows
         table = rows.metadata if rows.kept is None else _beside(rows.metadata, rows.kept)
-        for topic in results.topics.tolist():
-            try:
-                found = results.model.wording(
-                    topic, context, a, b, results.counts, table, cluster=results.clusters
-                )
-            except ValueError as error:  # no reason to lose the other topics, or the fit
-                warnings.warn(f"no wording: {error}", stacklevel=1)
-            else:
-                parts.append(found.assign(topic=topic)[_WORDING])
-        return results.with_names(pd.concat(parts) if parts else pd.DataFrame(columns=_WORDING))
+        given = (results.topics, context, a, b, results.counts, table)
+        try:
+            return pd.DataFrame(results.model.wording(*given, cluster=results.clusters))
+        except ValueError as error:  # no reason to lose the fit
+            warnings.warn(f"no wording: {error}", stacklevel=1)
+            return None
 
 
 def _beside(table: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,5 @@
 """The folder of results."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,18 +34,6 @@ def names_of(*, with_model: bool) -> tuple[str, ...]:
     return (*_ANSWERS, *_OF_A_MODEL, *RESULTS) if with_model else (*_ANSWERS, *TABLES)
 
 
-@contextmanager
-def drafting(folder: Path, *, with_model: bool, overwrite: bool) -> Iterator[Path]:
-    """A place for the results. An empty file displaces each old one that has no successor."""
-    names = names_of(with_model=with_model)
-    with replacing_together(folder, names, overwrite=overwrite) as draft:
-        yield draft
-        for name in (unwritten := [name for name in names if not (draft / name).exists()]):
-            (draft / name).touch()
-    for name in unwritten:
-        (folder / name).unlink()
-
-
 def write_results(
     folder: Path, results: Results, title: str, *, overwrite: bool = False
 ) -> Evidence:
@@ -62,7 +48,8 @@ def write_results(
     True
     """
     evidence = Evidence(results)
-    with drafting(folder, with_model=results.saves_model, overwrite=overwrite) as draft:
+    names = names_of(with_model=results.saves_model)
+    with replacing_together(folder, names, overwrite=overwrite) as draft:
         with replacing(draft / "doc_topics.csv") as file:
             append_documents(file, results, 0)
         if results.source.passages:

@@ -15,13 +15,13 @@ from ..analysis.described import describe
 from ..analysis.prevalence import prevalence
 from ..analysis.summary import sums_of
 from ..analysis.sums import Sums, joined_sums
-from ..io.atomic import replacing
+from ..io.atomic import replacing, replacing_together
 from ..models import HMDP
 from ..stream.mapping import LocalItems
 from ..stream.vocabulary import contents, count_duplicates
 from ..text.reader import usual_min_df
 from .evidence import Evidence
-from .files import append_documents, drafting, write_others
+from .files import append_documents, names_of, write_others
 from .results import Results
 from .source import Source
 from .wording import counted
@@ -48,7 +48,8 @@ def write_streamed(
     >>> write_streamed(folder, model, [source, source], source, "Flu").results.size
     2
     """
-    with drafting(folder, with_model=curated or not applied, overwrite=overwrite) as draft:
+    names = names_of(with_model=curated or not applied)
+    with replacing_together(folder, names, overwrite=overwrite) as draft:
         totals = _Totals(model, bool(applied))
         with replacing(draft / "doc_topics.csv") as file, ExitStack() as stack:
             counts = totals.written(pieces, file)

@@ -174,3 +174,18 @@ def test_a_group_without_the_topic_is_refused():
     model = HMDP(2, random_state=0).fit(counts)
     with pytest.raises(ValueError, match="group 1 has fewer than 10 tokens in topic"):
         model.wording(match(model, 2)[0][0], "side", 0, 1, counts, pd.DataFrame({"side": side}))
+
+
+def test_a_list_of_topics_gives_the_tables_of_each():
+    texts = ["estate tax law", "death tax law", "late goal match", "early goal match"] * 50
+    texts += ["flu shots"] * 50
+    posts = pd.DataFrame({"party": ["Left", "Right"] * 100 + ["Left"] * 50})
+    model = HMDP(3, merge_topics=False, random_state=0).fit(texts)
+    tax, goal, flu = model.transform(["tax law", "goal match", "flu shots"]).argmax(axis=1)
+    model, given = model.curate({tax: "Tax"}), ("party", "Left", "Right", texts, posts)
+    with pytest.warns(UserWarning, match=f"'Right' has fewer than 10 tokens in topic {flu}"):
+        found = model.wording(["Tax", flu, goal], *given)
+    assert dict(zip(found["topic"], found["name"], strict=True)) == {tax: "Tax", goal: ""}
+    for topic, rows in found.groupby("topic"):
+        alone = model.wording(topic, *given)
+        pd.testing.assert_frame_equal(rows.iloc[:, 2:].reset_index(drop=True), alone)
