@@ -51,7 +51,10 @@ parts:
       - file: chapters/manual/command
       - file: chapters/manual/usage
       - file: chapters/manual/words
+      - file: chapters/manual/shaping
       - file: chapters/manual/findings
+      - file: chapters/manual/evidence
+      - file: chapters/manual/coming_from
       - file: chapters/manual/streams
       - file: chapters/manual/voting
       - file: chapters/manual/tables
@@ -59,6 +62,7 @@ parts:
       - file: chapters/manual/benchmarks
         sections:
           - file: chapters/manual/benchmarks_findings
+          - file: chapters/manual/benchmarks_evidence
           - file: chapters/manual/benchmarks_hmdp
           - file: chapters/manual/benchmarks_lda
           - file: chapters/manual/benchmarks_mgtm

@@ -10,7 +10,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from hmdp_core import HMDP, Category, Place, Timeline, baselines, datasets, text, voting
+from hmdp_core import (
+    HMDP,
+    Category,
+    Place,
+    Timeline,
+    baselines,
+    compare_topic_counts,
+    datasets,
+    text,
+    voting,
+)
 
 QUICK: dict[str, Any] = {"max_iter": 4, "random_state": 0, "verbose": False}
 
@@ -44,6 +54,7 @@ class Inputs:
                 "level": [f"level {i}" for i in self.rng.integers(rows // 5, size=rows)],
                 "latitude": self.rng.uniform(-60, 70, rows),
                 "longitude": self.rng.uniform(-180, 180, rows),
+                "vector": list(np.random.default_rng(0).normal(size=(rows, 32))),
             }
         )
 
@@ -165,6 +176,40 @@ class Inputs:
         place = Place("latitude", "longitude", n_clusters=50 * self.times)
         contexts = [Timeline("time"), Category("level"), place]
         return HMDP(10, contexts, **QUICK).fit(self.counts, self.rows, vocabulary=self.words)
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        return self.model.effects("number", self.counts, self.rows)
+
+    @cached_property
+    def trend(self) -> pd.DataFrame:
+        return self.model.trend("s(number)", "number", self.counts, self.rows)
+
+    @cached_property
+    def wording(self) -> pd.DataFrame:
+        north = self.rows.assign(north=self.rows["latitude"] > 0)
+        return self.model.wording(0, "north", True, False, self.counts, north)
+
+    @cached_property
+    def correlations(self) -> pd.DataFrame:
+        return self.model.topic_correlations(self.counts, self.rows)
+
+    @cached_property
+    def topic_counts(self) -> pd.DataFrame:
+        return compare_topic_counts(HMDP(**QUICK), self.counts, n_topics=[5, 10], plot=False)
+
+    @cached_property
+    def shelf(self) -> pd.DataFrame:
+        """20,000 words in each of 5 texts"""
+        return pd.DataFrame({"text": self.books})
+
+    @cached_property
+    def text_folder(self) -> Path:
+        """1,000 files"""
+        (folder := self.folder / "texts").mkdir()
+        for number, one in enumerate(self.texts[::10]):
+            (folder / f"{number}.txt").write_text(one)
+        return folder
 
     @cached_property
     def lgta(self) -> Any:

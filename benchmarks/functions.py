@@ -19,11 +19,12 @@ import numpy as np
 
 import hmdp_core
 from hmdp_core import datasets, evaluation, plots, promoss, text, voting
+from hmdp_core.io.texts import read_texts
 
 from .function_inputs import QUICK, Inputs
 
 HERE = Path(__file__).parent
-TIMED_ELSEWHERE = ["steps.py", "interfaces.py", "stream*.py"]
+TIMED_ELSEWHERE = ["steps.py", "features.py", "interfaces.py", "stream*.py"]
 MODULES = [hmdp_core, datasets, evaluation, plots, voting]
 RESULTS = {"PlantedShape", "PowerLaw", "Scores", "TooLargeError"}  # made by the calls below
 SLOW = 0.3  # seconds, past which a call is timed once, and not as the best of three
@@ -37,6 +38,9 @@ CONTEXTS = [
     'Ordinal("number")',
     'Ordinal("number", n_clusters=1000 * times)',
     'Timeline("time")',
+    'Timeline("time", period="month")',
+    'Tags("level", separator=" ")',
+    'Embedding("vector")',
     'Cycle("time", "week", tz="Europe/Berlin")',
     'Place("latitude", "longitude")',
     'Place("latitude", "longitude", n_clusters=200 * times)',
@@ -70,11 +74,15 @@ CALLS = {
     "Contexts": [
         *(f"use({context}, rows)" for context in CONTEXTS),
         'Cycle("time", "day").fit(rows).positions(rows)',
+        'Timeline("time").fit(rows).outside(rows)',
+        'Tags("level").cells(rows), Tags("level").fit(rows[::2]).covering(rows).members()',
     ],
     "Text and data": [
         "learn_words(texts)",
         "learn_words(books)",
         "count_words(texts, words)",
+        'passages(shelf, "text")',
+        "read_texts(text_folder)",
         "tokenize(books[0])",
         'tokenize("北京大学的猫" * 10_000 * times)',
         'languages(), stop_words_of("de")',
@@ -92,7 +100,10 @@ CALLS = {
         "coherence(counts, phi)",
         "coherence(wide, many_topics)",
         "frex(many_topics, np.full(20_000, 9))",
+        "exclusivity(many_topics)",
         "stability([model, model])",
+        "compare_topic_counts(HMDP(**QUICK), counts, n_topics=[5, 10], plot=False)",
+        "model.curate({0: 'first'}).topic_names_, model.seeds_",
         "model.top_words()",
         "model.topic_prior(rows)",
         "model.transform_stream(rows.assign(text=texts), text='text', out=next(out))",
@@ -119,6 +130,11 @@ CALLS = {
         "context_weights(model.context_weights_)",
         'prevalence_chart(model, "time")',
         'prevalence_chart(model, "level")',
+        "effects_chart(effects)",
+        "trend_chart(trend)",
+        "wording_chart(wording)",
+        "correlation_chart(correlations)",
+        "topic_count_chart(topic_counts)",
         "topic_map(model, rows, 0)",
         *(f"{name}(model, rows)" for name in MAPS.split()),
     ],
@@ -149,6 +165,7 @@ def untimed() -> list[str]:
 
 def seconds(call: str, inputs: Inputs, most_runs: int = 3) -> float:
     known = {"np": np, "use": use, "QUICK": QUICK, "read_promoss": promoss.read_promoss}
+    known["read_texts"] = read_texts
     for module in (*MODULES, text, hmdp_core.baselines):
         known |= {name: getattr(module, name) for name in module.__all__}
     known |= {name: getattr(inputs, name) for name in names_in(call) if name in dir(inputs)}

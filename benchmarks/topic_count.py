@@ -7,6 +7,7 @@ adjusted mutual information; only the latter does not grow with K by chance.
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ LABELS = {"leads": ["topic"], "injuries": ["event_division", "event"], "sighting
 MEASURES = {"NMI": normalized_mutual_info_score, "AMI": adjusted_mutual_info_score}
 
 
-def model(n_topics: int | str) -> HMDP:
+def model(n_topics: Any) -> HMDP:
     return HMDP(n_topics, random_state=0, n_jobs=1, verbose=False)
 
 
@@ -72,7 +73,7 @@ def planted(folder: Path) -> Iterator[dict]:
     source = model(60).set_params(max_iter=48, merge_topics=False)
     topics = source.fit(read(folder, "paragraphs")[1].counts).topic_word_
     for length, common in [(10, 0.0), (50, 0.0), (50, 0.5), (200, 0.3)]:
-        row = {"Data": f"{length} words, {common:.0%} common"}
+        row: dict[str, Any] = {"Data": f"{length} words, {common:.0%} common"}
         for size in (3, 5, 10, 20, 40):
             some = np.random.default_rng(size + 1).permutation(topics)[:size]
             counts = Planted(some, length, common, seed=1).counts

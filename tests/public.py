@@ -5,7 +5,12 @@ from collections import defaultdict
 from importlib import import_module
 
 EXPORTING = "baselines contexts datasets evaluation notebook plots promoss text voting".split()
-FOR_RECIPES = {"io.reading": "read_table", "io.tables": "write_csv", "voting.voters": "weights_in"}
+FOR_RECIPES = {
+    "io.reading": "read_table",
+    "io.tables": "write_csv",
+    "io.texts": "read_texts",
+    "voting.voters": "weights_in",
+}
 
 
 def exported():

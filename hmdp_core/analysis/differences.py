@@ -9,13 +9,13 @@ import pandas as pd
 from scipy.linalg import orth
 
 from ..checks import one_of, small_table
-from ..contexts import Context, Place, Tags
+from ..contexts import Context, Ordinal, Place, Tags, Timeline
 from ..contexts.sampling import columns_of
 from ..io.header import suggest
 from . import adjusting, intervals
 from .described import Described
 from .estimation import regress
-from .fitted import Fitted
+from .fitted import FURTHER, Fitted
 from .formulas import LARGEST_DESIGN
 from .nesting import Nesting, nesting_of, observe
 from .prevalence import sums_by
@@ -79,7 +79,7 @@ def adjusted_for(fitted: Fitted, name: str, adjust: bool | str | Iterable[str]) 
 def _groups(fitted: Fitted, name: str, a: Any, b: Any) -> list[np.ndarray]:
     """The nodes that each of two groups stands for."""
     f, context = fitted.number_of(name), fitted.contexts[name]
-    groups = [clusters_of(context, group) for group in (a, b)]
+    groups = [clusters_of(context, group, exact=name == FURTHER) for group in (a, b)]
     if len(shared := np.intersect1d(groups[0], groups[1])):
         label = context.labels()[shared[0]]
         raise ValueError(f"both groups hold the cluster {label!r} of {context.name_!r}")
@@ -169,14 +169,20 @@ def check_sizes(sizes: Iterable[int]) -> None:
             raise ValueError(f"group {group} has no document with a word of the vocabulary")
 
 
-def clusters_of(context: Context, group: Any) -> np.ndarray:
-    """The clusters that a label, a value of the column, or a list of them stands for."""
+def clusters_of(context: Context, group: Any, *, exact: bool = False) -> np.ndarray:
+    """The clusters that a label, a value of the column, or a list of them stands for.
+
+    A value beyond a line's ends stands for the nearest cluster, unless it must be ``exact``.
+    """
+    exact = isinstance(context, Ordinal | Timeline) and (exact or context.period is not None)
     point = isinstance(context, Place) and isinstance(group, tuple) and len(group) == 2
     several = pd.api.types.is_list_like(group) and not (point and isinstance(group[0], Real))
     labels = context.labels()
     by_label = pd.Series(labels).groupby(labels).indices
     found = [
-        by_label[one] if isinstance(one, str) and one in by_label else [_cluster_at(context, one)]
+        by_label[one]
+        if isinstance(one, str) and one in by_label
+        else [_cluster_at(context, one, exact)]
         for one in (group if several else [group])
     ]
     if not found:
@@ -187,10 +193,11 @@ def clusters_of(context: Context, group: Any) -> np.ndarray:
     return clusters
 
 
-def _cluster_at(context: Context, value: Any) -> int:
+def _cluster_at(context: Any, value: Any, exact: bool) -> int:
     try:
         cells = value if isinstance(context, Place) else [value]
-        cluster = int(context.groups(pd.DataFrame([cells], columns=columns_of([context])))[0])
+        row = pd.DataFrame([cells], columns=columns_of([context]))
+        cluster = -1 if exact and context.outside(row)[0] else int(context.groups(row)[0])
     except (ValueError, TypeError, KeyError):
         cluster = -1
     if cluster < 0:

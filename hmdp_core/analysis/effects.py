@@ -104,7 +104,9 @@ def trend(
     topics = described.fitted.shown
     known = ~np.isnan(found.se[:, topics[0]])
     _tell_of_unknown([] if known.all() else [column], known)
-    if pd.api.types.is_datetime64_any_dtype(times := described.table[column]):
+    if pd.api.types.is_datetime64_any_dtype(
+        times := formulas.typed_column(described.table, column)
+    ):
         grid[column] = formulas.as_times(grid[column], times.dt.tz)
     elif formulas.is_factor(formula, column):
         grid[column] = grid[column].astype("category")

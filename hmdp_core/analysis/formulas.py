@@ -82,7 +82,9 @@ def parsed(formula: str) -> SimpleFormula:
     if re.search(r"\(\s*1\s*\|", formula):
         raise ValueError(f"the formula {formula!r} has a random effect; name its column as cluster")
     with _naming(f"the formula {formula!r} cannot be read"):
-        terms = Formula(formula.strip().removeprefix("~"))
+        # R's power would be Python's exclusive or.
+        powered = re.sub(r"""(`.*?`|'.*?'|".*?")|\^""", lambda found: found[1] or "**", formula)
+        terms = Formula(powered.strip().removeprefix("~"))
     if not isinstance(terms, SimpleFormula):
         raise ValueError(
             f"the formula {formula!r} has several parts; give only what explains the topics, as in "
@@ -127,18 +129,38 @@ def is_factor(formula: str, column: str) -> bool:
 
 def covariates_of(terms: SimpleFormula, table: pd.DataFrame) -> pd.DataFrame:
     """The columns as a formula reads them: numbers, times in years, and levels. NaN is missing."""
-    columns = {name: _covariate(column_of(table, name)) for name in columns_in(terms)}
+    powers = "**" in str(terms)  # of whole numbers, they could overflow
+    columns = {name: _covariate(typed_column(table, name), powers) for name in columns_in(terms)}
     return pd.DataFrame({name: column.array for name, column in columns.items()})
 
 
-def _covariate(column: pd.Series) -> pd.Series:
+def typed_column(table: pd.DataFrame, name: Any) -> pd.Series:
+    """With Python's dates, periods and decimals as pandas' times and numbers; durations in days."""
+    column = column_of(table, name).infer_objects()
+    match pd.api.types.infer_dtype(column):
+        case "date" | "datetime":
+            return pd.to_datetime(column, utc=column.dtype == object and _has_offsets(column))
+        case "period":
+            return column.dt.start_time
+        case "timedelta64":
+            return column / pd.Timedelta(days=1)
+        case "decimal" | "integer" | "mixed-integer-float" if column.dtype == object:
+            return column.astype("Float64")
+    return column
+
+
+def _has_offsets(times: pd.Series) -> bool:
+    return any(getattr(time, "tzinfo", None) for time in times)
+
+
+def _covariate(column: pd.Series, floating: bool) -> pd.Series:
     if pd.api.types.is_datetime64_any_dtype(column):
         return 1970 + (column - pd.Timestamp(0, unit="s", tz=column.dt.tz)) / _YEAR
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column
-    if pd.api.types.is_numeric_dtype(column := column.infer_objects()):
-        whole = column.dtype.kind in "iub" and not column.hasnans
-        return column.astype(column.dtype.type if whole else float)
+    if pd.api.types.is_numeric_dtype(column):
+        kinds = {"b": bool} | ({} if floating else {"i": np.int64, "u": np.int64})
+        return column.astype(float if column.hasnans else kinds.get(column.dtype.kind, float))
     levels = Category("level").fit(table := column.to_frame("level"))
     return pd.Series(pd.Categorical.from_codes(levels.groups(table) - 1, levels.levels_))
 

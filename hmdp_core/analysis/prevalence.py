@@ -9,10 +9,11 @@ import pandas as pd
 from ..checks import small_table
 from ..contexts import Category, Context, Ordinal, Timeline
 from ..contexts.base import MISSING
-from ..contexts.columns import column_of, find_levels, level_name
+from ..contexts.columns import find_levels, level_name
 from . import intervals
 from .described import Described
 from .fitted import Fitted
+from .formulas import typed_column
 from .nesting import nested_sums, nesting_of
 from .scores import Calibration, gathered, scores_in_chunks
 from .summary import sums_of
@@ -68,17 +69,18 @@ def sums_by(described: Described, name: str, cluster: Any) -> tuple[Calibration,
 
 def context_for(name: Any, table: pd.DataFrame) -> Context:
     """A fitted context for a column that the model has none for. Its labels keep their order."""
-    column = column_of(table, name)
+    column = typed_column(table, name)
     dated = pd.api.types.is_datetime64_any_dtype(column)
+    timed = table[name].dtype.kind == "m" or isinstance(table[name].dtype, pd.PeriodDtype)
     ordered = dated or pd.api.types.is_numeric_dtype(column)
-    if ordered and column.nunique() > MOST_VALUES:
+    if ordered and not timed and column.nunique() > MOST_VALUES:
         return (Timeline if dated else Ordinal)(name).fit(table)
-    if dated:
+    if dated and not timed:
         return Timeline(name, n_clusters=MOST_VALUES, reach=0).fit(table)
     context = Category(name).fit(table)
     if ordered or isinstance(column.dtype, pd.CategoricalDtype):
         places = find_levels(
-            map(level_name, column.drop_duplicates().sort_values().dropna()), context.levels_
+            map(level_name, table[name].drop_duplicates().sort_values().dropna()), context.levels_
         )
         context.levels_ = [context.levels_[place] for place in pd.unique(places[places >= 0])]
     return context

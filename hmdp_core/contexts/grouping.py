@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from ..text import PASSAGE_OF
 from .base import UNSEEN, Context
+from .columns import column_of
+from .sampling import fit_to_sample
 
 
 def as_table(metadata: object) -> pd.DataFrame:
@@ -19,8 +22,14 @@ def as_table(metadata: object) -> pd.DataFrame:
 def fit_contexts(
     contexts: Iterable[Context], metadata: pd.DataFrame, seed: int
 ) -> dict[str, Context]:
-    """Fitted copies, by name."""
-    return {context.name_: clone(context).fit(metadata, seed) for context in contexts}
+    """Fitted copies, by name. Passages get as many clusters as their documents would."""
+    size = column_of(metadata, PASSAGE_OF).nunique() if PASSAGE_OF in metadata else 0
+    return {
+        context.name_: fit_to_sample(context, metadata, size, seed)
+        if size and not context.sees_words
+        else clone(context).fit(metadata, seed)
+        for context in contexts
+    }
 
 
 def groups_of(

@@ -128,6 +128,27 @@ class _Line(Context):
         nodes[np.isnan(values)] = MISSING
         return nodes
 
+    def outside(self, metadata: pd.DataFrame) -> np.ndarray:
+        """Which rows lie beyond the first or last cluster. With ``breaks``, none does.
+
+        Returns
+        -------
+        array
+            A truth value for each row.
+
+        Examples
+        --------
+        >>> from hmdp_core import Ordinal
+        >>> ages = Ordinal("age").fit(pd.DataFrame({"age": [20, 70]}))
+        >>> ages.outside(pd.DataFrame({"age": [30, 99, None]})).tolist()
+        [False, True, False]
+        """
+        if self.breaks is not None or not len(self.spans_):
+            return np.zeros(len(metadata), bool)
+        values = self._values(column_of(metadata, self.column), fitting=False)
+        beyond = (values < self.spans_[0, 0]) | (values > self.spans_[-1, 1])
+        return np.asarray(beyond & np.isfinite(values))
+
     def _binned(self) -> bool:
         return self.breaks is not None or self.period is not None
 

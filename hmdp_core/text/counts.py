@@ -83,7 +83,7 @@ def originals(counts: sparse.csr_array) -> np.ndarray:
     """For each row, the first of which it is a repost, or else its own number.
 
     Short texts coincide by chance. So a copy is a repost only if the corpus's word frequencies
-    would hardly ever have produced that text again.
+    would hardly ever have produced that text again, or if most such texts have copies.
 
     >>> counts = sparse.csr_array(np.random.default_rng(0).poisson(0.1, (200, 300)))
     >>> originals(counts[[*range(200), 7]])[-2:].tolist()
@@ -98,7 +98,9 @@ def originals(counts: sparse.csr_array) -> np.ndarray:
     log_chance = gammaln(distinct.sum(axis=1) + 1) + distinct @ np.log(frequencies)
     repeats = (gammaln(distinct.data + 1), distinct.indices, distinct.indptr)
     log_chance -= sparse.csr_array(repeats, distinct.shape).sum(axis=1)
-    return np.where(log_chance[texts] < np.log(COINCIDENCES / len(rows)), firsts[texts], rows)
+    unlikely = log_chance < np.log(COINCIDENCES / len(rows))
+    unlikely |= 2 * (np.bincount(texts)[unlikely] > 1).sum() > max(unlikely.sum(), FEWEST_TEXTS)
+    return np.where(unlikely[texts], firsts[texts], rows)
 
 
 def shuffled_tokens(counts: sparse.csr_array, rng: np.random.Generator) -> pd.DataFrame:

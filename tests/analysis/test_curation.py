@@ -92,7 +92,7 @@ def test_a_merged_topics_intervals_are_those_of_a_sum():
             # The variance of a Dirichlet share, and that of 60 words drawn from it.
             exact = np.sqrt(truth * (1 - truth) * (2 + 60) / (60 * 3) / one["documents"])
             ratios += [(x["upper"] - x["lower"]) / (2 * 1.96 * exact) for x in (one, other)]
-    assert np.mean(covered) > 0.87 and 0.88 < np.min(ratios) and np.max(ratios) < 1.2
+    assert np.mean(covered) > 0.87 and np.min(ratios) > 0.88 and np.max(ratios) < 1.2
     parts = model.prevalence("desk").set_index("topic").eval("upper - lower")
     assert (stored.eval("upper - lower")[a].iloc[0] < parts[[a, b]].iloc[[0, 3]]).all()
 

@@ -130,7 +130,11 @@ def test_a_columns_groups_keep_their_order(model, data):
     assert (
         len(labels("age")) == round(3_000**0.5) and len(labels(Ordinal("age", n_clusters=3))) == 3
     )
-    for name, *groups in [("kids", 0, 7), ("day", "2020-01-01", "2021-01-01")]:
+    for name, *groups in [
+        ("kids", 0, 7),
+        ("day", "2020-01-01", "2021-01-01"),
+        (Timeline("day", period="month"), "2020-01", "2031-01"),
+    ]:
         with pytest.raises(ValueError, match="has no cluster for"):
             model.difference(name, *groups, counts, table)
 
@@ -185,6 +189,34 @@ def test_a_bad_formula_is_refused_by_its_term(model, data, formula, message):
     table = table.assign(months=12 * table["age"], treated=table["arm"] == "treated", wave=1)
     with pytest.raises(ValueError, match=message):
         model.effects(formula, counts, table.assign(id=table.index.astype(str), empty=np.nan))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "Int16", "int64", object])
+def test_powers_and_small_integers_are_read_as_r_reads_them(model, data, dtype):
+    counts, table = data[0][:500], data[1][:500].round().astype({"age": int})
+    plain = table.assign(square=table["age"] ** 2.0, less=(table["age"] - 50.0) * table["age"])
+    for formula, expected in [("I(age^2)", "square"), ("I((age - 50) * age)", "less")]:
+        found = model.effects(formula, counts, table.astype({"age": dtype}))
+        assert np.allclose(found["estimate"], model.effects(expected, counts, plain)["estimate"])
+
+
+def test_every_kind_of_time_has_a_slope(model, data):
+    counts, days = data[0][:500], pd.to_timedelta(np.arange(500), "D")
+    times = pd.Series(pd.Timestamp(2020, 1, 1) + days)
+    expected = model.effects("x", counts, pd.DataFrame({"x": range(500)}))["estimate"][1::2]
+    for column, unit in [(times.dt.date, 365.2425), (times.dt.to_period("D"), 365.2425), (days, 1)]:
+        table = pd.DataFrame({"x": column})
+        assert np.allclose(
+            model.effects("x", counts, table)["estimate"][1::2], expected * unit, rtol=1e-3
+        )
+        assert model.prevalence("x", counts, table)["documents"].sum() == 4 * 500
+
+
+def test_short_texts_are_copies_too_where_most_long_ones_are(model, data):
+    short = drawn(np.full((200, 4), 0.25), np.random.default_rng(0), length=2)
+    counts, rows = sparse.vstack([data[0][:200], short], format="csr"), np.tile(np.arange(400), 5)
+    once, copied = (model.effects("arm", counts[x], data[1].iloc[x]) for x in (rows[:400], rows))
+    assert np.allclose(copied["se"], once["se"], rtol=0.02)
 
 
 def test_rows_without_a_value_are_left_out_with_a_warning(model, data):
@@ -340,6 +372,10 @@ def test_passages_count_as_their_documents_without_being_asked(tmp_path):
     for found in (stored, passed, effect.rename(columns={"estimate": "difference"})):
         assert np.allclose(found["difference"], value, atol=0.01)
         assert np.allclose(found["upper"] - found["lower"], 4 * se, rtol=0.12)
+    assert (
+        len(HMDP(1, [Ordinal("n")]).fit(counts, table.assign(n=table.index)).cluster_topics("n"))
+        == 1 + 10
+    )
     for given in [(), (counts, table)]:
         assert set(model.prevalence("party", *given)["documents"]) == {40}
         # A document's own passages would predict it well.
