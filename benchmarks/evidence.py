@@ -3,6 +3,7 @@
 The folder is that of ``benchmarks.corpora``. The tables go to ``results/evidence_<study>.md``.
 """
 
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from .tables import as_markdown, publish
 from .trust import real_topics
 
 Rows = Iterator[dict[str, Any]]
-N_SHUFFLES, N_SURVEY_SEEDS = 200, 40
+N_SHUFFLES, N_REFITS, N_SURVEY_SEEDS = 200, 60, 40
 
 
 def _judged(found: pd.DataFrame, truth: np.ndarray, topics: np.ndarray) -> list[float]:
@@ -138,6 +139,34 @@ def survey(folder: Path, _: int) -> Rows:
         }
 
 
+def refitted(folder: Path, _: int) -> Rows:
+    """A random label is a context of the fit, which may bend its topics towards it."""
+    rng = np.random.default_rng(0)
+    for name, size, n_topics in [
+        ("gadarian", 341, 3),
+        ("injuries", 300, 10),
+        ("injuries", 1_000, 10),
+        ("injuries", 3_000, 10),
+    ]:
+        texts = CORPORA[name].read(folder)["text"].sample(size, random_state=0)
+        plain = HMDP(n_topics, random_state=0)
+        counted, rates = plain.learn_words(texts), []
+        plain.fit(counted)
+        for seed in range(N_REFITS):
+            table = pd.DataFrame({"label": rng.integers(2, size=size)})
+            model = HMDP(n_topics, [Category("label")], random_state=seed).fit(counted, table)
+            with warnings.catch_warnings(action="ignore"):
+                found = [one.effects("label", counted.counts, table) for one in (plain, model)]
+            rates.append([_excluding_zero(one.query("term == 'label'")) for one in found])
+        means, errors = np.mean(rates, axis=0), np.std(rates, axis=0) / N_REFITS**0.5
+        yield {
+            "Data": f"{name}, {size:,} documents",
+            "Tokens a word": f"{counted.counts.sum() / len(counted.words):.0f}",
+            "Not a context": f"{means[0]:.1%} ± {errors[0]:.1%}",
+            "A context": f"{means[1]:.1%} ± {errors[1]:.1%}",
+        }
+
+
 def _seconds(call: Callable[[], object], repeats: int) -> float:
     times = []
     for _ in range(repeats):
@@ -184,7 +213,7 @@ def speed(folder: Path, seeds: int) -> Rows:
         }
 
 
-STUDIES = {study.__name__: study for study in (planted, shuffled, survey, speed)}
+STUDIES = {study.__name__: study for study in (planted, shuffled, refitted, survey, speed)}
 
 if __name__ == "__main__":
     parser = new_parser(__doc__)

@@ -67,12 +67,15 @@ def adjusted_for(fitted: Fitted, name: str, adjust: bool | str | Iterable[str]) 
     """The contexts that ``adjust`` names."""
     others = [other for other in fitted.contexts if other != name]
     if isinstance(adjust, bool | np.bool_):
-        return others if adjust else []
+        # Vectors were made from the words, so they would adjust the outcome away.
+        return [other for other in others if adjust and not fitted.contexts[other].sees_words]
     if not isinstance(adjust, Iterable):
         raise TypeError(f"adjust must be True, False or names of contexts, not {adjust!r}")
     asked = [adjust] if isinstance(adjust, str) else list(adjust)
     if name in asked:
         raise ValueError(f"a difference in {name!r} cannot be adjusted for {name!r} itself")
+    if asked and not others:
+        raise ValueError("adjust names other contexts, and there is none; effects takes any column")
     return list(dict.fromkeys(one_of("a name in adjust", one, others) for one in asked))
 
 

@@ -12,9 +12,11 @@ from formulaic.errors import FormulaicError
 from formulaic.transforms import TRANSFORMS, basis_spline, stateful_transform
 from formulaic.utils.variables import Variable, get_expression_variables
 
-from ..checks import small_table
-from ..contexts.columns import column_of, level_name
+from ..checks import small_table, whole_number
+from ..contexts.columns import as_numbers, column_of, level_name
 from ..contexts.levels import Category
+from ..io.cells import is_number
+from ..io.cells.strings import value_text
 
 LARGEST_DESIGN = 25 * 10**7  # observations times terms: 2 GB, of which three copies are made
 _YEAR = pd.Timedelta(days=365.2425).as_unit("s")
@@ -25,7 +27,9 @@ _COLLINEAR = 1e-9  # of a column's length, if no more is left of it beside the e
 @stateful_transform
 def _smooth(x: pd.Series, df: int | None = None, _state: Any = None) -> Any:
     """stm's ``s``: a B-spline with up to ten terms."""
-    size = _state.setdefault("df", min(10, x.nunique() - 1) if df is None else df)
+    size = _state.setdefault(
+        "df", min(10, x.nunique() - 1) if df is None else whole_number("df", df, 1)
+    )
     return basis_spline(x, df=size, degree=min(size, 3), _state=_state.setdefault("spline", {}))
 
 
@@ -35,7 +39,7 @@ def _natural(x: pd.Series, df: int, _state: Any = None) -> Any:
     return TRANSFORMS["cr"](x, df=df, constraints="center", _state=_state)
 
 
-_FUNCTIONS = {"s": _smooth, "ns": _natural, "factor": TRANSFORMS["C"]}
+_FUNCTIONS = {"s": _smooth, "ns": _natural, "factor": TRANSFORMS["C"], "sqrt": np.sqrt}
 
 
 class Design(NamedTuple):
@@ -84,7 +88,7 @@ def parsed(formula: str) -> SimpleFormula:
     with _naming(f"the formula {formula!r} cannot be read"):
         # R's power would be Python's exclusive or.
         powered = re.sub(r"""(`.*?`|'.*?'|".*?")|\^""", lambda found: found[1] or "**", formula)
-        terms = Formula(powered.strip().removeprefix("~"))
+        terms = Formula(powered.replace("as.factor(", "C(").strip().removeprefix("~"))
     if not isinstance(terms, SimpleFormula):
         raise ValueError(
             f"the formula {formula!r} has several parts; give only what explains the topics, as in "
@@ -129,8 +133,10 @@ def is_factor(formula: str, column: str) -> bool:
 
 def covariates_of(terms: SimpleFormula, table: pd.DataFrame) -> pd.DataFrame:
     """The columns as a formula reads them: numbers, times in years, and levels. NaN is missing."""
-    powers = "**" in str(terms)  # of whole numbers, they could overflow
-    columns = {name: _covariate(typed_column(table, name), powers) for name in columns_in(terms)}
+    # Powers of whole numbers could overflow, and a sum of truth values would be their "or".
+    code = " ".join(factor.expr for term in terms for factor in term.factors)
+    floating = "iu" * ("**" in code) + "b" * ("+" in code)
+    columns = {name: _covariate(typed_column(table, name), floating) for name in columns_in(terms)}
     return pd.DataFrame({name: column.array for name, column in columns.items()})
 
 
@@ -138,6 +144,8 @@ def typed_column(table: pd.DataFrame, name: Any) -> pd.Series:
     """With Python's dates, periods and decimals as pandas' times and numbers; durations in days."""
     column = column_of(table, name).infer_objects()
     match pd.api.types.infer_dtype(column):
+        case "string" if "source" in table.attrs and is_number(value_text(column).dropna()).all():
+            return pd.Series(as_numbers(column), column.index, name=name)  # a file's cells are text
         case "date" | "datetime":
             return pd.to_datetime(column, utc=column.dtype == object and _has_offsets(column))
         case "period":
@@ -153,15 +161,15 @@ def _has_offsets(times: pd.Series) -> bool:
     return any(getattr(time, "tzinfo", None) for time in times)
 
 
-def _covariate(column: pd.Series, floating: bool) -> pd.Series:
+def _covariate(column: pd.Series, floating: str) -> pd.Series:
     if pd.api.types.is_datetime64_any_dtype(column):
         return 1970 + (column - pd.Timestamp(0, unit="s", tz=column.dt.tz)) / _YEAR
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column
     if pd.api.types.is_numeric_dtype(column):
-        kinds = {"b": bool} | ({} if floating else {"i": np.int64, "u": np.int64})
+        kinds = {"b": bool, "i": np.int64, "u": np.int64} | dict.fromkeys(floating, float)
         return column.astype(float if column.hasnans else kinds.get(column.dtype.kind, float))
-    levels = Category("level").fit(table := column.to_frame("level"))
+    levels = Category(str(column.name)).fit(table := column.to_frame(str(column.name)))
     return pd.Series(pd.Categorical.from_codes(levels.groups(table) - 1, levels.levels_))
 
 

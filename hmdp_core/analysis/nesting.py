@@ -12,7 +12,7 @@ from scipy import sparse
 
 from ..checks import refuse_rows
 from ..contexts.columns import as_levels, column_of
-from ..text import PASSAGE_OF
+from ..text import PASSAGE, PASSAGE_OF
 from ..text.counts import originals
 from .sums import Sums, membership
 
@@ -35,7 +35,16 @@ class Observations(NamedTuple):
 
 def wholes_of(table: pd.DataFrame) -> np.ndarray | None:
     """Each row's document, if the rows are passages."""
-    return _codes(column_of(table, PASSAGE_OF), "document") if PASSAGE_OF in table else None
+    if PASSAGE_OF not in table:
+        return None
+    wholes = _codes(column_of(table, PASSAGE_OF), "document")
+    if PASSAGE in table and pd.api.types.is_integer_dtype(numbers := table[PASSAGE]):
+        # Tables that were split apart and then joined use each number again, in the same order.
+        starts = (numbers == 1).to_numpy()
+        follows = (np.diff(numbers) == 1) & (np.diff(wholes) == 0)
+        if starts[:1].all() and (starts[1:] | follows).all():
+            return np.cumsum(starts) - 1
+    return wholes
 
 
 def nesting_of(table: pd.DataFrame, cluster: Any) -> Nesting:

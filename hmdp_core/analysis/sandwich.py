@@ -93,7 +93,7 @@ def _random_effects(
     # The trace of Z′(I − H)Z and of its square, where Z marks the clusters.
     first = len(basis) - (q**2).sum()
     second = sizes @ sizes - 2 * sizes @ (q**2).sum(axis=1) + ((q.T @ q) ** 2).sum()
-    absorbed, between = first < _NEXT_TO_NOTHING * left, np.zeros_like(total)
+    absorbed, between = not left or first < _NEXT_TO_NOTHING * left, np.zeros_like(total)
     if not absorbed and (scale := second - first**2 / left) > _ROUNDING * second:
         excess = squares.sum(axis=0, dtype=float) - first * total / left
         between = np.clip(excess / scale, 0, total / first)

@@ -170,9 +170,10 @@ class AnalysedModel(ContextModel):
         name, documents, metadata, cluster, level, topic_error
             As for :meth:`prevalence`.
         adjust
-            ``True`` compares documents that are alike in all other contexts, and a name or a list
-            of names in those. It needs the documents. Clusters that hold only one of the groups
-            then drop out; if all do, the difference is not identified, and a ValueError says so.
+            ``True`` compares documents that are alike in all other contexts but an ``Embedding``,
+            and a name or a list of names in those. It needs the documents. Clusters that hold only
+            one of the groups then drop out; if all do, the difference is not identified, and a
+            ValueError says so.
 
         Returns
         -------
@@ -675,6 +676,7 @@ class AnalysedModel(ContextModel):
             why = "a model does not keep its documents' clusters"
         elif not self.summary_:
             why = "the model has no summary of its documents, as after partial_fit"
+            why += " or a stream of passages"
         else:
             return True
         raise ValueError(f"{why}; pass documents and metadata")

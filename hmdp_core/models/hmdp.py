@@ -37,7 +37,7 @@ from ..stream.rows import Rows, corpus_of
 from ..stream.source import Stream, stream_of
 from ..stream.vocabulary import check_reader
 from ..stream.writing import new_folder, topic_columns, write_topics
-from ..text import Counted, Documents, Vectorizer, vectorizers
+from ..text import PASSAGE_OF, Counted, Documents, Vectorizer, vectorizers
 from ..text.counts import originals
 from . import saving
 from .analysed import AnalysedModel
@@ -346,13 +346,15 @@ class HMDP(AnalysedModel):
             raise ValueError("fit_stream cannot select contexts; use drop_contexts() afterwards")
         # The command brings its own, and removes it once the results are written.
         kept = checkpoint if isinstance(checkpoint, Checkpoint) else Checkpoint(checkpoint)
-        if not isinstance(source, Stream):
+        if plain := not isinstance(source, Stream):
             if kept.folder is not None:
                 refuse_inside(kept.folder, source)
             source = stream_of(source, [text], self.contexts, reading)
         self._fit_stream(
             source, text, kept, client, whole_number("sample_tokens", sample_tokens, 1)
         )
+        if plain and self.summary_ and source.has_column(PASSAGE_OF):
+            self.summary_ = None  # its sums took each passage for a document
         if not kept.outlives_fit:
             kept.remove()
         return self._warned()

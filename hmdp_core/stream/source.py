@@ -84,6 +84,14 @@ class Stream:
         parts = [client.submit(Part, n, one, bare, pure=False) for n, one in enumerate(contents)]
         return ClusterItems(client, parts, stack)
 
+    def has_column(self, name: str) -> bool:
+        """Whether the source has it, by its first rows."""
+        if hasattr(self.source, "columns"):
+            return name in self.source.columns
+        given = {"columns": self.columns, "optional": [name], **self.reading}
+        pieces = (piece for path in self._contents() for piece in read_pieces(path, **given))
+        return name in next(pieces, ())
+
     def _contents(self) -> list[Any]:
         source = self.source
         if hasattr(source, "columns"):

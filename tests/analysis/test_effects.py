@@ -6,9 +6,10 @@ import pytest
 from scipy import sparse, stats
 from scipy.linalg import fractional_matrix_power
 
-from hmdp_core import HMDP, Category, Ordinal, Timeline, load
+from hmdp_core import HMDP, Category, Embedding, Ordinal, Tags, Timeline, load, text
 from hmdp_core.analysis.nesting import Nesting, nested_sums
 from hmdp_core.analysis.sandwich import sandwich
+from hmdp_core.io.reading import read_table
 
 # Simulated: four topics that take two fifths of their words from a common stock.
 PHI = 0.6 * np.kron(np.eye(4), np.full(100, 0.01)) + 0.4 / 400
@@ -381,3 +382,51 @@ def test_passages_count_as_their_documents_without_being_asked(tmp_path):
         # A document's own passages would predict it well.
         assert model.importance(*given).loc["id", "alone"] < 0.02
     assert model.importance(counts, table.drop(columns="passage_of")).loc["id", "alone"] > 0.4
+
+
+def long_texts(size):
+    counts, table = survey(3, size)
+    words = [np.repeat(row.indices, row.data) for row in counts]
+    return table.assign(text=[" ".join(f"w{word}" for word in one) for one in words])
+
+
+def test_tables_of_passages_may_be_joined_or_streamed(tmp_path):
+    table = long_texts(200)
+    parts = pd.concat([text.passages(x, "text", words=10) for x in (table[:100], table[100:])])
+    parts.to_csv(tmp_path / "parts.csv")
+    model = HMDP(2, [Category("arm")], max_iter=8, random_state=0).fit_stream(
+        tmp_path / "parts.csv"
+    )
+    with pytest.raises(ValueError, match="stream of passages; pass documents"):
+        model.prevalence("arm")
+    assert model.prevalence("arm", parts["text"], parts)["documents"].sum() == 2 * 200
+
+
+def test_numbers_of_a_file_have_a_slope_and_truth_values_a_sum(model, data, tmp_path):
+    counts, table = (
+        data[0][:300],
+        data[1][:300].assign(a=lambda x: x["age"] > 40, b=lambda x: x["noise"] > 0),
+    )
+    table.to_csv(tmp_path / "table.csv", index=False)
+    expected = model.effects("sqrt(age) + noise", counts, table)
+    found = model.effects("sqrt(age) + noise", counts, read_table(tmp_path / "table.csv"))
+    pd.testing.assert_frame_equal(found, expected, atol=1e-6)
+    both = model.effects("n", counts, table.assign(n=table["a"] * 1 + table["b"]))
+    assert np.allclose(model.effects("I(a + b)", counts, table)["estimate"], both["estimate"])
+
+
+def test_a_term_for_each_document_leaves_no_interval(model, data):
+    table = pd.DataFrame({"tags": ["x", "y", "x;y"]})
+    with pytest.raises(ValueError, match="too few"):
+        model.difference(Tags("tags"), "x", "y", data[0][:3], table)
+
+
+def test_vectors_are_not_adjusted_for_unasked():
+    counts, table = survey(0, 600)
+    table["vector"] = list(counts @ PHI.T)
+    model = HMDP(4, [Embedding("vector")], max_iter=8, random_state=0).fit(counts, table)
+    found = [
+        model.difference("arm", "treated", "control", counts, table, adjust=x)
+        for x in (True, False)
+    ]
+    pd.testing.assert_frame_equal(*found)
