@@ -30,7 +30,8 @@ class Eigenmap(NamedTuple):
 def fit_eigenmap(vectors: np.ndarray, seed: int) -> Eigenmap | None:
     """From distinct vectors. None if they are too few for two anchors."""
     count = min(MOST_ANCHORS, len(vectors) // VECTORS_AN_ANCHOR)
-    if len(anchors := directions(vectors, count, seed)) < 2:
+    # Anchors need only cover the vectors, and k-means++ would take longer than the model's fit.
+    if len(anchors := directions(vectors, count, seed, init="random")) < 2:
         return None
     ties = _ties(vectors, anchors)
     scale = sparse.diags_array(np.maximum(ties.sum(axis=0), 1e-9) ** -0.5)
@@ -38,12 +39,12 @@ def fit_eigenmap(vectors: np.ndarray, seed: int) -> Eigenmap | None:
     return Eigenmap(anchors, scale @ eigenvectors[:, -DIMENSIONS:])
 
 
-def directions(points: np.ndarray, count: int, seed: int) -> np.ndarray:
+def directions(points: np.ndarray, count: int, seed: int, init: str = "k-means++") -> np.ndarray:
     """The unit centres of up to ``count`` clusters by k-means, without those of few points."""
     count = min(count, len(points) // FEWEST_VECTORS, len(np.unique(points, axis=0)))
     if count < 2:
         return points[:0]
-    found = KMeans(count, n_init=1, max_iter=20, random_state=seed).fit(points)
+    found = KMeans(count, init=init, n_init=1, max_iter=10, random_state=seed).fit(points)
     sums = sparse.eye_array(count, dtype=points.dtype, format="csc")[:, found.labels_] @ points
     return np.asarray(normalize(sums)[np.bincount(found.labels_, None, count) >= FEWEST_VECTORS])
 

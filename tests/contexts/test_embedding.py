@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
@@ -126,6 +127,27 @@ def test_the_vectors_do_not_inflate_a_difference(model, table):
     said = table["text"].str.count("ax") / 3
     truth = said[side].mean() - said[~side].mean()
     assert gap["difference"] @ of_a == pytest.approx(truth, abs=0.015) and truth > 0.1
+
+
+def test_random_halves_differ_one_time_in_twenty(model, table):
+    halves = np.random.default_rng(0).integers(2, size=(150, len(table)))
+    gaps = [model.difference("h", 0, 1, table["text"], table.assign(h=half)) for half in halves]
+    assert 0.02 < pd.concat(gaps).eval("lower > 0 or upper < 0").mean() < 0.08
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_vectors_made_from_the_words_keep_a_planted_difference_within_a_tenth(seed):
+    """The topics share no word, so the words tell the sample's own difference."""
+    rng, side = np.random.default_rng(seed), np.arange(3000) % 2
+    means, topics = np.array([[0.5, 0.3, 0.2], [0.2, 0.3, 0.5]]), np.kron(np.eye(3), [0.02] * 50)
+    counts = np.array([rng.multinomial(8, rng.dirichlet(2 * means[x]) @ topics) for x in side])
+    of_words = 50 * topics.T @ rng.normal(size=(3, 16)) + rng.normal(size=(150, 16))
+    rows, counts = pd.DataFrame({"v": list(counts @ of_words), "side": side}), csr_array(counts)
+    model = new_model(seed).set_params(n_topics=3).fit(counts, rows)
+    order = (topics @ model.topic_word_.T).argmax(axis=1)
+    gap = model.difference("side", 0, 1, counts, rows)["difference"].to_numpy()[order]
+    said = counts @ (topics.T > 0) / 8
+    np.testing.assert_allclose(gap, said[side == 0].mean(0) - said[side == 1].mean(0), atol=0.03)
 
 
 def test_a_saved_model_goes_on(model, table, tmp_path):
