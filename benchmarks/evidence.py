@@ -155,8 +155,7 @@ def refitted(folder: Path, _: int) -> Rows:
         for seed in range(N_REFITS):
             table = pd.DataFrame({"label": rng.integers(2, size=size)})
             model = HMDP(n_topics, [Category("label")], random_state=seed).fit(counted, table)
-            with warnings.catch_warnings(action="ignore"):
-                found = [one.effects("label", counted.counts, table) for one in (plain, model)]
+            found = [one.effects("label", counted.counts, table) for one in (plain, model)]
             rates.append([_excluding_zero(one.query("term == 'label'")) for one in found])
         means, errors = np.mean(rates, axis=0), np.std(rates, axis=0) / N_REFITS**0.5
         yield {
@@ -221,5 +220,6 @@ if __name__ == "__main__":
     parser.add_argument("study", choices=STUDIES)
     add_seeds(parser)
     options = parser.parse_args()
+    warnings.filterwarnings("ignore", ".* is a context of the fit")
     result = pd.DataFrame(STUDIES[options.study](options.folder, options.seeds))
     publish(as_markdown(result), Path(__file__).parent / f"results/evidence_{options.study}")

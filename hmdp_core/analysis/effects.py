@@ -9,12 +9,14 @@ from scipy.linalg import solve_triangular
 from scipy.stats import false_discovery_control
 
 from ..checks import one_of, whole_number
+from ..contexts.sampling import columns_of
 from . import formulas
 from .described import Described
 from .estimation import regress
 from .nesting import Observations, nesting_of, observe
 
 _MOST_LINES = 50
+_TOKENS_A_WORD = 15  # with fewer, random contexts passed for real in ``benchmarks.evidence``
 
 
 def _prepared(
@@ -57,6 +59,20 @@ def effects(described: Described, formula: str, cluster: Any, level: float) -> p
         | {"p": p.T.ravel(), "q": q.T.ravel()}
     )
     return _finished(table, described, observations)
+
+
+def warn_if_bent(described: Described, formula: str, training_totals: np.ndarray) -> None:
+    """In a small corpus, a context bends the topics towards its clusters, even if it is noise."""
+    shaping = set(columns_of(described.fitted.contexts.values()))
+    columns = shaping.intersection(formulas.columns_in(formulas.parsed(formula)))
+    same = np.array_equal(described.corpus.counts.sum(axis=0), training_totals)
+    if columns and same and training_totals.mean() < _TOKENS_A_WORD:
+        warnings.warn(
+            f"{min(columns)!r} is a context of the fit, and has shaped the topics of these few "
+            "documents, so its effects look larger and surer than they are; to test it, fit "
+            "without that context",
+            stacklevel=3,
+        )
 
 
 def _tell_of_unknown(terms: list[str], known: np.ndarray) -> None:

@@ -246,6 +246,7 @@ class AnalysedModel(ContextModel):
         """
         prevalence.check_level(level)
         given = self._described(documents, as_table(metadata), topic_error=topic_error)
+        effects.warn_if_bent(given, formula, self._word_totals)
         return effects.effects(given, formula, cluster, level)
 
     def trend(

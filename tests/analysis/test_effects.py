@@ -430,3 +430,13 @@ def test_vectors_are_not_adjusted_for_unasked():
         for x in (True, False)
     ]
     pd.testing.assert_frame_equal(*found)
+
+
+def test_a_context_of_a_small_fit_is_tested_with_a_warning(recwarn):
+    counts, table = survey(0, 200)
+    model = HMDP(2, [Category("arm")], max_iter=8, random_state=0).fit(counts[:100], table[:100])
+    model.effects("age", counts[:100], table[:100])
+    model.effects("arm", counts[100:], table[100:])
+    assert not recwarn
+    with pytest.warns(UserWarning, match="'arm' is a context of the fit"):
+        model.effects("age + arm", counts[:100], table[:100])
