@@ -4,15 +4,16 @@
 
 The folder is that of ``benchmarks.corpora``, with the output of ``apt-cache dumpavail`` on Debian
 12 as ``Packages``. The vectors are kept there too. Making them needs onnxruntime, huggingface_hub
-and tokenizers below 0.23.
+and tokenizers below 0.23. A second table checks the intervals of a model with an Embedding.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from time import process_time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.preprocessing import normalize
 
-from hmdp_core import HMDP, Embedding
+from hmdp_core import HMDP, Category, Embedding
 
 from .arguments import recording_parser
 from .corpora import CORPORA
@@ -29,6 +30,7 @@ from .tables import as_markdown, publish, record
 ENCODER, ROWS, TOKENS, BATCH = "Xenova/all-MiniLM-L6-v2", 5_000, 48, 32
 
 FEWEST = 50  # texts, for a label to count towards the number of topics
+SHUFFLES = 15  # each needs a fit
 SECTIONS = "admin editors electronics fonts games graphics mail math net science sound text video"
 
 
@@ -98,7 +100,7 @@ def _hmdp(texts: pd.Series, vectors: np.ndarray | None, n_topics: int, seed: int
 
 
 def _bertopic(
-    texts: pd.Series, vectors: np.ndarray, n_topics: int, seed: int, **options: object
+    texts: pd.Series, vectors: np.ndarray, n_topics: int, seed: int, **options: Any
 ) -> np.ndarray:
     """An outlier goes to the topic whose mean vector is nearest, and Ward's method merges topics.
 
@@ -126,44 +128,89 @@ MODELS: dict[str, Callable[..., np.ndarray]] = {
 }
 
 
-def fits(folder: Path, n_seeds: int) -> Iterator[dict]:
-    for name, labelled in SETS.items():
+class Data(NamedTuple):
+    name: str
+    texts: pd.Series
+    vectors: np.ndarray
+    labels: np.ndarray
+    n_topics: int
+
+
+def all_data(folder: Path) -> Iterator[Data]:
+    """The held-out sets first."""
+    for name, labelled in sorted(SETS.items(), key=lambda item: item[1].tuning):
         table, kept = labelled.table(folder), folder / f"{name}.npy"
         if not kept.exists():
             np.save(kept, encode(table["text"]))
-        labels, vectors = pd.factorize(table[labelled.label])[0], np.load(kept)
+        labels = pd.factorize(table[labelled.label])[0]
         n_topics = int((np.bincount(labels) >= FEWEST).sum())
-        for model in MODELS:
-            # BERTopic takes most of the time, which is better spent on the held-out sets.
-            fewer = {"BERTopic, k-means": 1, "BERTopic, HDBSCAN": 0} if labelled.tuning else {}
-            for seed in range(fewer.get(model, n_seeds)):
-                start = process_time()
-                topics = MODELS[model](table["text"], vectors, n_topics, seed)
-                yield {
-                    "Data": f"{name} ({'tuning' if labelled.tuning else 'held out'})",
-                    "K": n_topics,
-                    "model": model,
-                    "seed": seed,
-                    "nmi": round(normalized_mutual_info_score(labels, topics), 4),
-                    "seconds": round(process_time() - start, 1),
-                }
+        name += " (tuning)" if labelled.tuning else " (held out)"
+        yield Data(name, table["text"], np.load(kept), labels, n_topics)
 
 
-def summary(results: pd.DataFrame) -> str:
-    cells = results.groupby(["Data", "K", "model"])["nmi"].agg(
+def fit(data: Data, model: str, seed: int) -> dict:
+    start = process_time()
+    topics = MODELS[model](data.texts, data.vectors, data.n_topics, seed)
+    return {
+        "Data": data.name,
+        "K": data.n_topics,
+        "model": model,
+        "seed": seed,
+        "nmi": round(normalized_mutual_info_score(data.labels, topics), 4),
+        "seconds": round(process_time() - start, 1),
+    }
+
+
+def intervals(data: Data, seed: int) -> dict:
+    """Differences between random halves, and shares by label against means of ``transform``."""
+    stored, passed = np.random.default_rng(seed).integers(2, size=(2, len(data.texts)))
+    table = pd.DataFrame(
+        {"vector": list(data.vectors), "label": data.labels, "stored": stored, "passed": passed}
+    )
+    contexts = [Embedding("vector"), Category("stored")]
+    model = HMDP(data.n_topics, contexts, merge_topics=False, random_state=seed, verbose=False)
+    theta = model.fit(data.texts, table).transform(data.texts, table)
+    gaps = {
+        "Excludes 0, stored": model.difference("stored", 0, 1),
+        "Excludes 0, passed": model.difference("passed", 0, 1, data.texts, table),
+    }
+    shares = model.prevalence("label", data.texts, table).query(f"documents >= {FEWEST}")
+    means = pd.DataFrame(theta).groupby(data.labels).mean().to_numpy()
+    means = means[shares["cluster"].astype(int), shares["topic"]]
+    overall = theta.mean(axis=0)[shares["topic"]]
+    return {
+        "Data": data.name,
+        **{name: gap.eval("lower > 0 or upper < 0").mean() for name, gap in gaps.items()},
+        "Mean distance": (shares["share"] - means).abs().mean(),
+        "Correlation": np.corrcoef(means - overall, shares["share"] - overall)[0, 1],
+        "Slope": np.polyfit(means - overall, shares["share"] - overall, 1)[0],
+    }
+
+
+def summary(results: pd.DataFrame, checks: pd.DataFrame) -> str:
+    cells = results.groupby(["Data", "K", "model"], sort=False)["nmi"].agg(
         lambda nmi: f"{nmi.mean():.3f} ± {nmi.std():.3f}".removesuffix(" ± nan")
     )
-    table = cells.unstack(fill_value="")[list(MODELS)].reset_index().astype(object)
-    table = table.sort_values("Data", key=lambda x: x.str.contains("tuning"), kind="stable")
+    table = cells.unstack(sort=False)[list(MODELS)].reset_index()
     seconds = results.groupby("model")["seconds"].median()[list(MODELS)]
-    table.loc[len(table)] = ["Median CPU seconds, without encoding", "", *seconds.round(1)]
-    caption = "NMI with the labels: mean ± standard deviation over the seeds, if several."
-    return f"{caption}\n\n{as_markdown(table)}"
+    times = ["Median CPU seconds, without encoding", "", *seconds.round(1)]
+    table = pd.DataFrame([*table.to_numpy().tolist(), times], columns=table.columns)
+    means = checks.groupby("Data", sort=False).mean().map("{:.3f}".format).reset_index()
+    return (
+        "NMI with the labels: mean ± standard deviation over the seeds.\n\n"
+        f"{as_markdown(table)}\n"
+        f"Means of {SHUFFLES} fits with an `Embedding`. First, how often the 95% interval of "
+        "`difference` between random halves excludes 0. Then `prevalence` by label against the "
+        "label's mean of `transform`; correlation and slope are about each topic's overall mean."
+        f"\n\n{as_markdown(means)}"
+    )
 
 
 if __name__ == "__main__":
     parser = recording_parser(__doc__)
     parser.add_argument("folder", type=Path)
     arguments = parser.parse_args()
-    record(fits(arguments.folder, arguments.seeds), arguments.out)
-    publish(summary(pd.read_csv(arguments.out)), arguments.out)
+    sets, seeds = list(all_data(arguments.folder)), range(arguments.seeds)
+    record((fit(*one) for one in product(sets, MODELS, seeds)), arguments.out)
+    checks = pd.DataFrame(intervals(*one) for one in product(sets, range(SHUFFLES)))
+    publish(summary(pd.read_csv(arguments.out), checks), arguments.out)
