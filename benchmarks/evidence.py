@@ -132,7 +132,7 @@ def survey(folder: Path, _: int) -> Rows:
         rows = pd.DataFrame(results)
         yield {
             "Model": name,
-            "Seeds with a rise at q < 0.05": f"{((rows['estimate'] > 0) & (rows['q'] < 0.05)).sum()}",
+            "Seeds with a rise at q < 0.05": len(rows.query("estimate > 0 and q < 0.05")),
             "Median": f"{rows['estimate'].median():.2f}",
             "Range": f"{rows['estimate'].min():.2f} to {rows['estimate'].max():.2f}",
             "Median se": f"{rows['se'].median():.3f}",

@@ -14,7 +14,21 @@ import pandas as pd
 import pytest
 from planted import one_context
 
-from hmdp_core import HDP, HMDP, LDA, MGTM, Category, Cycle, Network, Ordinal, Place, Timeline, load
+from hmdp_core import (
+    HDP,
+    HMDP,
+    LDA,
+    MGTM,
+    Category,
+    Cycle,
+    Embedding,
+    Network,
+    Ordinal,
+    Place,
+    Tags,
+    Timeline,
+    load,
+)
 from hmdp_core.io.archive import read_archive, write_archive
 from hmdp_core.models.saving import VERSION
 
@@ -25,6 +39,8 @@ TABLE = TABLE.assign(
     lat=TABLE["desk"] * 10 + np.linspace(0, 1, 200),
     lon=np.linspace(-20, 20, 200),
     grade=np.array(["low", "mid", "high", "high"])[TABLE["desk"]],
+    tags=[f"t{desk};u{row % 3}" for row, desk in enumerate(TABLE["desk"])],
+    vector=list(COUNTS.toarray() + 0.5),
 )
 TOKENS = [[f"wörd{word}" for word in np.repeat(range(40), row)] for row in COUNTS.toarray()]
 
@@ -41,7 +57,19 @@ def every_context(**options):
     return HMDP(4, contexts, context_prior={"place": 2}, random_state=0, **options)
 
 
+def shaped():
+    contexts = [
+        Category("desk"),
+        Tags("tags"),
+        Embedding("vector"),
+        Timeline("time", period="month"),
+        Ordinal("lat", breaks=[5, 15]),
+    ]
+    return HMDP("auto", contexts, seeds={"First": ["wörd0"]}, max_df=0.9, random_state=0)
+
+
 KINDS = {
+    "shaped": shaped,
     "hmdp": lambda: every_context(stop_words={"the"}),
     "thesis": lambda: every_context(weighting="thesis"),
     "spare": lambda: HMDP(20, [Category("desk")], random_state=0),
@@ -69,7 +97,8 @@ def fitted(name):
         return model.partial_fit([[*tokens, "new"] for tokens in TOKENS[120:]], TABLE[120:])
     if name == "dropped":
         return fitted("own").drop_contexts("desk")
-    return (KINDS | FURTHER)[name]().fit(documents_of(name), TABLE)
+    model = (KINDS | FURTHER)[name]().fit(documents_of(name), TABLE)
+    return model.curate({1: "Second"}, merge=[[1, 2]], hide=[0]) if name == "shaped" else model
 
 
 def everything(model, documents):
@@ -89,6 +118,7 @@ def everything(model, documents):
             found[name, "prevalence"] = model.prevalence(name, *given)
             found[name, "predicted"] = model.predict_context(documents[:3], name)
     if isinstance(model, HMDP) and model.contexts_:
+        found["seeds"], found["names"] = model.seeds_, model.topic_names_
         found["importance"] = model.importance(*given)
         found["draws"] = model.draws(documents[:3], TABLE[:3], n=2)
     return found
@@ -155,8 +185,8 @@ def recorded(version):
 @pytest.mark.parametrize("version", range(4, VERSION + 1))
 @pytest.mark.parametrize("name", KINDS)
 def test_files_of_every_version_open_whole(tmp_path, version, name):
-    if (name, version) == ("own", 4):
-        pytest.skip("own words came with version 5")
+    if name in ("own", "shaped") and version == 4:
+        pytest.skip("these came with version 5")
     model, expected = load(HERE / f"format{version}_{name}.hmdp"), recorded(version)[name]
     found = answers(model, name)
     assert found.keys() == expected.keys()
