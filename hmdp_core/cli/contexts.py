@@ -1,6 +1,7 @@
 """The options that name contexts become contexts."""
 
 import csv
+import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,7 +47,7 @@ def contexts_from(options: Fit, columns: Container[str] = ()) -> list[Context]:
     breaks = dict(_listed(value, ordered, usage) for value in options.breaks)
     return [
         *(
-            Timeline(column, period=period, breaks=breaks.get(column), tz=zone)
+            Timeline(column, period=period, breaks=_dated(breaks.get(column), options), tz=zone)
             for column, period in lines
             for zone in [options.timezone if period or column in breaks else None]
         ),
@@ -96,6 +97,14 @@ def _timeline(value: str, columns: Container[str]) -> tuple[str, str | None]:
     column, _, period = value.rpartition(":")
     has_period = column and period.strip().lower() in PERIODS and value not in columns
     return (column, period.strip().lower()) if has_period else (value, None)
+
+
+def _dated(breaks: list[str] | None, options: Fit) -> list[str] | None:
+    """A break such as 01/06/2019 is read in the order of the file's dates, if that was given."""
+    if not (breaks and (options.day_first or options.month_first)):
+        return breaks
+    order = r"\3-\2-\1" if options.day_first else r"\3-\1-\2"
+    return [re.sub(r"^(\d\d?)[./-](\d\d?)[./-](\d{4})", order, one) for one in breaks]
 
 
 def _cycle(value: str, zone: str | None) -> Cycle:

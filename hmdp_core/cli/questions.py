@@ -57,13 +57,22 @@ def check_questions(questions: Questions, source: Source) -> None:
     if questions.wording:
         context, a, b = questions.wording
         known = columns_of([context])[0] in source.metadata
-        fitted = clone(context).fit(source.metadata if known else kept)
+        fitted = clone(context).fit(table := source.metadata if known else kept)
         try:
             shared = np.intersect1d(clusters_of(fitted, a), clusters_of(fitted, b))
         except ValueError as error:
             raise ValueError(f"--wording: {error}") from None
         if len(shared):
             raise ValueError(f"--wording: both groups are in {fitted.labels()[shared[0]]!r}")
+        for group in (a, b) if clusters is not None else ():
+            rows = np.isin(
+                fitted.groups(table), fitted.members()[clusters_of(fitted, group)].indices
+            )
+            if len(np.unique(np.asarray(clusters)[rows])) == 1:
+                raise ValueError(
+                    f"--wording: all of the group {group!r} has the same {questions.cluster!r}, so "
+                    "it cannot show how wording varies; give another --cluster"
+                )
 
 
 def _check_formula(formula: str, table: pd.DataFrame, clusters: np.ndarray | None) -> None:

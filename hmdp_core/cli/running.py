@@ -17,7 +17,7 @@ from ..io.atomic import check_folder
 from ..io.cells.dates import zone_named
 from ..models import HMDP, load
 from ..report import Results, Source
-from ..report.files import names_of
+from ..report.folder import asked_for, names_of
 from ..report.source import Questions
 from ..text import NoWordsError, Reader, stop_words_of
 from ..topic_counts import compare_topic_counts
@@ -67,6 +67,7 @@ def fit(options: Fit) -> None:
     if source and source.passages:
         remembered["passage_words"] = source.passages.words
     if source:
+        names_of(options.out, asked_for(source, questions, compared=bool(sizes)), with_model=True)
         _check_sizes(model, source, questions)
     with _explaining_no_words(options), output.noting(outline.notes):
         if source and (not parts or source.passages or sizes):
@@ -128,6 +129,8 @@ def apply(options: Apply) -> None:
         del table
     words = remembered.get("passage_words", 0)
     source = prepared(outline, parts, contexts, questions, options, words)
+    if source:
+        names_of(options.out, asked_for(source, questions, compared=False), with_model=False)
     _write(model, source, parts, questions, options, path.name)
 
 
@@ -176,7 +179,8 @@ def _read_folder(
 
 def _check_out(options: Fit | Apply | Demo, with_model: bool, *inputs: object) -> None:
     inputs += (getattr(options, "file", None), getattr(options, "metadata", None))
-    files, names = [one for one in inputs if isinstance(one, Path)], names_of(with_model=with_model)
+    files = [one for one in inputs if isinstance(one, Path)]
+    names = names_of(options.out, with_model=with_model)
     check_folder(options.out, names, overwrite=options.overwrite, inputs=files)
 
 

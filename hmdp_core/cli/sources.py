@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ..analysis.nesting import wholes_of
 from ..contexts import Context, Cycle, Embedding, Ordinal, Place, Tags, Timeline
 from ..contexts.columns import (
     as_documents,
@@ -32,7 +33,10 @@ from ..io.texts import holds_texts, read_texts
 from ..promoss import read_promoss
 from ..report import Source
 from ..report.wording import counted
+from ..text import PASSAGE, PASSAGE_OF
 from .topics import Apply, Fit
+
+MARKS = (PASSAGE_OF, PASSAGE)
 
 
 @dataclass
@@ -157,6 +161,11 @@ def from_table(
     metadata = metadata_in(table, contexts)
     name = file.resolve().name if reading.of_texts else file.name
     source = Source(name, as_documents(table[reading.text]), metadata, kept=table[reading.keep])
+    source.marks = tuple(mark for mark in MARKS if mark in table)
+    if PASSAGE_OF in table:
+        wholes_of(table)  # it refuses an empty cell
+        if PASSAGE_OF not in metadata:
+            metadata[PASSAGE_OF] = table[PASSAGE_OF]
     if reading.of_texts:
         source.unit = None
         for note in table.attrs["notes"]:  # without the folders, which are private

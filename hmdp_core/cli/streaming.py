@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,13 @@ import pandas as pd
 from ..contexts import Context
 from ..contexts.sampling import columns_of
 from ..io.folders import files_in, refuse_inside
+from ..io.header import count_named
 from ..io.parts import read_pieces
 from ..report import Source
 from ..stream.checkpoint import Checkpoint
 from ..stream.source import Stream
-from .sources import Reading, blank_note, from_table, is_promoss, metadata_in, n_blank
+from ..text import PASSAGE_OF
+from .sources import MARKS, Reading, blank_note, from_table, is_promoss, metadata_in, n_blank
 from .topics import Apply, Fit
 
 LARGEST_FILE = 128 * 10**6  # bytes on disk
@@ -46,6 +48,14 @@ class Parts:
             return table
         raise ValueError(f"{self.path} has no rows")
 
+    @cached_property
+    def head(self) -> pd.DataFrame:
+        """The first piece, with any columns that mark passages."""
+        wanted = self.reading.wanted([])
+        return self.first_table(
+            self.path, [], [one for one in MARKS if not count_named(wanted, [one])]
+        )
+
     def distinct(self, columns: list[str]) -> pd.DataFrame:
         """Each combination of values once."""
         found = self.first_table(self.path, columns)[columns]
@@ -65,7 +75,7 @@ class Parts:
 
     def sources(self, contexts: Sequence[Context]) -> Iterator[Source]:
         skipped = 0
-        for table in self.tables(columns_of(contexts)):
+        for table in self.tables(columns_of(contexts), [PASSAGE_OF] * (PASSAGE_OF in self.head)):
             file = Path(table.attrs["source"])
             source = from_table(file, table, self.reading, contexts)
             skipped += n_blank(table)
@@ -90,7 +100,8 @@ class Parts:
         return replace(whole, name=self.outline().name, notes=self.notes)
 
     def outline(self) -> Source:
-        return Source(self.path.resolve().name, pd.Series(), pd.DataFrame(), notes=self.notes)
+        name, marks = self.path.resolve().name, tuple(one for one in MARKS if one in self.head)
+        return Source(name, pd.Series(), pd.DataFrame(), notes=self.notes, marks=marks)
 
 
 def parts_of(options: Fit | Apply, reading: Reading) -> Parts | None:

@@ -40,7 +40,10 @@ def _topic_count(value: str | int) -> str | int:
 
 
 def _share_or_count(value: str) -> float:
-    return int(value) if value.isdecimal() else float(value)
+    try:
+        return int(value) if value.isdecimal() else float(value)
+    except ValueError:
+        raise typer.BadParameter(f"{value!r} is no share, such as 0.5, and no count.") from None
 
 
 Input = Annotated[

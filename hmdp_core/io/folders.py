@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _HIDDEN = (".", "_")
+_DIGITS = re.compile("([0-9]+)")
 
 
 def files_in(source: Paths) -> list[Path]:
@@ -23,14 +24,14 @@ def files_in(source: Paths) -> list[Path]:
     paths = [source] if isinstance(source, str | os.PathLike) else list(source)
     if not paths:
         raise ValueError("the list of files is empty")
-    files: dict[Path, Path] = {}
+    files: dict[str, Path] = {}
     for path in map(Path, paths):
         if not path.exists():
             raise ValueError(f"{path} does not exist")
-        if not (found := list(_below(path))):
+        if not (found := list(_below(path, os.path.realpath(path), path.is_dir()))):
             raise ValueError(f"{path} holds no files")
-        for file in found:
-            if (real := file.resolve()) in files:
+        for file, real in found:
+            if real in files:
                 alias = f", once as {files[real]}" * (files[real] != file)
                 raise ValueError(f"{file} is among the parts twice{alias}; give each file once")
             files[real] = file
@@ -50,14 +51,18 @@ def refuse_inside(folder: Path, source: Any) -> None:
                 raise ValueError(f"{folder} lies among the parts in {source}; choose another place")
 
 
-def _below(path: Path) -> Iterator[Path]:
-    def by_number(one: Path) -> tuple[list[Any], str]:
-        runs = re.split(r"([0-9]+)", one.name)
+def _below(path: Path, real: str, is_folder: bool) -> Iterator[tuple[Path, str]]:
+    """Each file, and where it really is. Only links are resolved, because that is slow."""
+
+    def by_number(one: os.DirEntry[str]) -> tuple[list[Any], str]:
+        runs = _DIGITS.split(one.name)
         return [int(run) if place % 2 else run for place, run in enumerate(runs)], one.name
 
-    if not path.is_dir():
-        yield path
+    if not is_folder:
+        yield path, real
         return
-    for inner in sorted(path.iterdir(), key=by_number):
-        if not inner.name.startswith(_HIDDEN):
-            yield from _below(inner)
+    for entry in sorted(os.scandir(path), key=by_number):
+        if not entry.name.startswith(_HIDDEN):
+            inner = path / entry.name
+            place = os.path.realpath(inner) if entry.is_symlink() else real + os.sep + entry.name
+            yield from _below(inner, place, entry.is_dir())

@@ -87,10 +87,11 @@ def read_texts(
             [file for file in some if file.name != own.name or file.resolve() != own]
             for some in (files, others)
         )
-    paths = [file.relative_to(root) for file in files]
-    columns = {"file": [path.as_posix() for path in paths]}
-    if any(len(path.parts) > 1 for path in paths):
-        columns["folder"] = [path.parent.as_posix() for path in paths]
+    depth = len(root.parts)  # relative_to is slow
+    paths = [file.parts[depth:] for file in files]
+    columns = {"file": [*map("/".join, paths)]}
+    if any(len(path) > 1 for path in paths):
+        columns["folder"] = ["/".join(path[:-1]) or "." for path in paths]
     notes = []
     if others:
         names = [file.relative_to(root).as_posix() for file in others]
@@ -129,7 +130,7 @@ def _matched(
 
 
 def _contents(files: list[Path], root: Path, encoding: str | None) -> list[str]:
-    if sum(file.stat().st_size for file in files if file.exists()) > LARGEST_FILE:
+    if sum(map(_size, files)) > LARGEST_FILE:
         raise ValueError(
             f"{root} holds more than the {LARGEST_FILE / 1e9:g} GB of text that can be read whole; "
             "fit_stream and --stream read CSV, Parquet and JSON lines of any size"
@@ -140,6 +141,11 @@ def _contents(files: list[Path], root: Path, encoding: str | None) -> list[str]:
             text = to_utf8(file.read_bytes(), encoding, str(file)).decode()
         texts.append(text.replace("\r\n", "\n").replace("\r", "\n"))
     return texts
+
+
+def _size(file: Path) -> int:
+    with file_errors(file):
+        return file.stat().st_size
 
 
 def _files(root: Path) -> tuple[list[Path], list[Path]]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import cycle
 from typing import Any
 
@@ -50,8 +51,12 @@ def checked_width(width: float, ax: Axes | None = None) -> float:
 
 def length(text: str) -> float:
     """In inches, of the longest line."""
-    measure, font = text_to_path.get_text_width_height_descent, FontProperties(size=POINTS)
-    return max(measure(line, font, False)[0] for line in text.split("\n")) / 72
+    return max(_points(line, FontProperties(size=POINTS)) for line in text.split("\n")) / 72
+
+
+@lru_cache(4096)  # every page of a file has the same labels
+def _points(line: str, font: FontProperties) -> float:
+    return text_to_path.get_text_width_height_descent(line, font, False)[0]
 
 
 def fitted(label: object, inches: float, n_lines: int = 1) -> str:
@@ -74,7 +79,13 @@ def sheet(width: float, height: float, file: File, ax: Axes | None = None) -> It
         if file is not None and not isinstance(file, PdfPages):
             figure.savefig(file, dpi=300)
     if isinstance(file, PdfPages):  # it embeds its fonts on closing, by the caller's settings
+        engine = figure.get_layout_engine()
+        if ax is None:  # with an engine, matplotlib would draw the page twice
+            engine.execute(figure)
+            figure.set_layout_engine(None)
         file.savefig(figure)
+        if ax is None:
+            figure.set_layout_engine(engine)
 
 
 def tidy(ax: Axes) -> Axes:

@@ -24,8 +24,7 @@ class Evidence:
             self.effects = model.effects(asked.formula, *given, cluster=cluster)
             self.trends = {
                 name: model.trend(asked.formula, name, *given, cluster=cluster)
-                for name in asked.covariates
-                if table[name].dtype.kind in "iufM"
+                for name in asked.trending(rows)
             }
         self.wording = self._wording(*asked.wording) if asked.wording else None
 

@@ -12,26 +12,11 @@ from ..io.tables import append_shares, write_csv, write_shares
 from ..stream.writing import topic_columns
 from . import figures
 from .evidence import Evidence
+from .folder import asked_for, checksums, names_of
 from .page import render
 from .results import Results
 
-_NAMES = "topics doc_topics importance context_weights prevalence own_words".split()
-_NAMES += ["typical_documents", "topic_correlations"]
-# The page comes last, so a folder that has it is whole.
-TABLES = (*(f"{name}.csv" for name in _NAMES), "report.html")
-RESULTS = ("model.hmdp", *TABLES)
-_ANSWERS = "effects.csv trends.csv effects.pdf wording.csv passage_topics.csv draws.csv".split()
-_OF_A_MODEL = ("topic_counts.csv", "topic_counts.pdf")
 _BOUNDED = ["share", "lower", "upper"]
-
-
-def names_of(*, with_model: bool) -> tuple[str, ...]:
-    """All files that a run replaces. Those that it was not asked for, it removes.
-
-    >>> set(names_of(with_model=True)) > set(RESULTS)
-    True
-    """
-    return (*_ANSWERS, *_OF_A_MODEL, *RESULTS) if with_model else (*_ANSWERS, *TABLES)
 
 
 def write_results(
@@ -40,7 +25,7 @@ def write_results(
     """Write all files or none: ``RESULTS`` or ``TABLES``, and the answers to the questions.
 
     >>> from hmdp_core import HMDP
-    >>> from hmdp_core.report import Source
+    >>> from hmdp_core.report import RESULTS, Source
     >>> source = Source("posts.csv", pd.Series(["flu shots"]), pd.DataFrame(index=[0]))
     >>> model, folder = HMDP(1).fit(source.documents), getfixture("tmp_path")
     >>> _ = write_results(folder, Results(model, source, model.count_words(["flu"])), "Flu")
@@ -48,7 +33,8 @@ def write_results(
     True
     """
     evidence = Evidence(results)
-    names = names_of(with_model=results.saves_model)
+    asked = asked_for(results.source, results.questions, compared=results.topic_counts is not None)
+    names = names_of(folder, asked, with_model=results.saves_model)
     with replacing_together(folder, names, overwrite=overwrite) as draft:
         with replacing(draft / "doc_topics.csv") as file:
             append_documents(file, results, 0)
@@ -56,11 +42,11 @@ def write_results(
             _write_passages(draft / "passage_topics.csv", results)
         if results.questions.draws:
             _write_draws(draft / "draws.csv", results)
-        write_others(draft, evidence, title)
+        write_others(draft, folder, evidence, title)
     return evidence
 
 
-def write_others(draft: Path, evidence: Evidence, title: str) -> None:
+def write_others(draft: Path, folder: Path, evidence: Evidence, title: str) -> None:
     """All files but those with a row for each document."""
     results = evidence.results
     if results.saves_model:
@@ -87,7 +73,9 @@ def write_others(draft: Path, evidence: Evidence, title: str) -> None:
     for name, chart in charts.items():
         if chart:
             _write_bytes(draft / f"{name}.pdf", chart)
-    page = render(results, title, evidence, [path.name for path in draft.iterdir()])
+    page = render(
+        results, title, evidence, checksums(draft, folder, with_model=results.saves_model)
+    )
     _write_bytes(draft / "report.html", page.encode(errors="replace"))  # a name need not be Unicode
 
 

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -44,9 +43,12 @@ def _asset(name: str) -> str:
 
 
 def render(
-    results: Results, title: str, evidence: Evidence | None = None, files: Collection[str] = ()
+    results: Results,
+    title: str,
+    evidence: Evidence | None = None,
+    files: dict[str, str] | None = None,
 ) -> str:
-    """The whole page. ``files`` are those beside it."""
+    """The whole page. ``files`` are the optional ones beside it, with their checksums."""
     model, contexts = results.model, results.contexts
     by_size = results.topics[np.argsort(-results.overall[results.topics], kind="stable")]
     topics = by_size[:MOST_TOPICS]
@@ -68,7 +70,7 @@ def render(
         contexts=_contexts(results),
         own_words=_own_words(results),
         effects=evidence and _effects(evidence),
-        files=files,
+        files=files or {},
         topics=_topics(results, topics),
         n_charted=len(charted),
         charts=drawn,

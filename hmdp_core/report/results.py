@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..analysis.nesting import wholes_of
 from ..analysis.sums import informative, membership
 from ..analysis.typical import typical_documents, typical_rows
 from ..models import HMDP
@@ -55,6 +56,11 @@ class Results:
         return passages.wholes if passages else np.arange(self.counts.shape[0])
 
     @cached_property
+    def wholes(self) -> np.ndarray | None:
+        """Each row's document, if the rows were split into passages, here or by the user."""
+        return wholes_of(self.source.rows.metadata)
+
+    @cached_property
     def whole_counts(self) -> sparse.csr_array:
         if not self.source.passages:
             return self.counts
@@ -91,8 +97,7 @@ class Results:
     @cached_property
     def typical(self) -> dict[int, list[int]]:
         """Each topic's rows."""
-        wholes = self.positions if self.source.passages else None
-        rows = typical_rows(self.shares, self.counts, self.topics, N_TYPICAL, wholes)
+        rows = typical_rows(self.shares, self.counts, self.topics, N_TYPICAL, self.wholes)
         return dict(zip(self.topics.tolist(), rows, strict=True))
 
     @cached_property
@@ -152,6 +157,9 @@ class Results:
     def overall(self) -> np.ndarray:
         """Each topic's mean share in the distinct documents, if there are any."""
         weights = self.distinct if self.distinct.any() else ~self.distinct
+        if self.wholes is not None and not self.source.passages and self.distinct.any():
+            words = weights * self.counts.sum(axis=1)
+            weights = words / np.bincount(self.wholes, words).clip(1)[self.wholes]
         return np.asarray(weights.astype(float) @ self.of_wholes(self.shares) / weights.sum())
 
     @cached_property
@@ -188,7 +196,7 @@ class Results:
 
     def _prevalence(self, name: str) -> pd.DataFrame:
         # The model's own summary saves a pass over the documents, but leaves out small clusters.
-        nested = self.source.passages or self.clusters is not None
+        nested = self.wholes is not None or self.clusters is not None
         table = None if self.applied or nested else self.model.prevalence(name)
         if table is None or _leaves_open(table):
             given = (self.counts, self.source.rows.metadata)

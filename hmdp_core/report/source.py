@@ -40,6 +40,7 @@ class Source:
     credit: str = ""
     kept: pd.DataFrame | None = None  # the user's columns, for doc_topics.csv and the questions
     passages: Passages | None = None
+    marks: tuple[str, ...] = ()  # the table's columns that tell that its rows are passages
 
     @property
     def rows(self) -> "Source":
@@ -84,3 +85,8 @@ class Questions:
     @property
     def covariates(self) -> list[str]:
         return [] if self.formula is None else columns_in(parsed(self.formula))
+
+    def trending(self, source: Source) -> list[str]:
+        """The covariates that are numbers or times."""
+        kept: Any = source.kept
+        return [name for name in self.covariates if kept[name].dtype.kind in "iufM"]

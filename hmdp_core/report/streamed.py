@@ -21,7 +21,8 @@ from ..stream.mapping import LocalItems
 from ..stream.vocabulary import contents, count_duplicates
 from ..text.reader import usual_min_df
 from .evidence import Evidence
-from .files import append_documents, names_of, write_others
+from .files import append_documents, write_others
+from .folder import names_of
 from .results import Results
 from .source import Source
 from .wording import counted
@@ -48,7 +49,7 @@ def write_streamed(
     >>> write_streamed(folder, model, [source, source], source, "Flu").results.size
     2
     """
-    names = names_of(with_model=curated or not applied)
+    names = names_of(folder, with_model=curated or not applied)
     with replacing_together(folder, names, overwrite=overwrite) as draft:
         totals = _Totals(model, bool(applied))
         with replacing(draft / "doc_topics.csv") as file, ExitStack() as stack:
@@ -65,7 +66,7 @@ def write_streamed(
                 "A stream finds reposts only within each piece that it reads. If the duplicates "
                 "are reposts, remove them, or the intervals may be too narrow."
             )
-        write_others(draft, evidence := Evidence(results), title)
+        write_others(draft, folder, evidence := Evidence(results), title)
     return evidence
 
 

@@ -150,3 +150,34 @@ def test_a_stray_word_in_a_part_is_found():
     data.loc[399, "dose"] = "much"
     write_parts(data, Path("parts"), 2, "csv")
     assert "row 201 of part-1.csv, column 'dose': 'much'" in fails(*fit_words("parts"), *ASKED)
+
+
+def test_only_what_an_earlier_run_wrote_is_replaced_or_removed(monkeypatch):
+    survey().to_csv("survey.csv", index=False)
+    Path("out").mkdir()
+    Path("out/effects.csv").write_text("mine")
+    succeeds(*FIT, "--draws", 1, "--wording", "side=left,right", "--compare-topics", 2)
+    Path("out/draws.csv").write_text("mine too")
+    succeeds("apply", "out", "survey.csv", "--out", "out", "--overwrite")
+    own, scores = {"effects.csv", "draws.csv"}, {"topic_counts.csv", "topic_counts.pdf"}
+    assert set(os.listdir("out")) == {*report.RESULTS, *own, *scores}
+    succeeds(*FIT, "--stream", "--overwrite")
+    assert set(os.listdir("out")) == {*report.RESULTS, *own}
+    monkeypatch.delattr("hmdp_core.cli.running._fit_whole")
+    assert "effects.csv was not written by hmdp" in fails(*FIT, "--effect", "dose", "--overwrite")
+    assert [Path("out", name).read_text() for name in sorted(own)] == ["mine too", "mine"]
+
+
+def test_a_group_of_one_cluster_has_no_wording():
+    survey().to_csv("survey.csv", index=False)
+    said = fails(*FIT, "--wording", "author=1,2", "--cluster", "author")
+    assert "the group '1' has the same 'author'" in said
+
+
+@pytest.mark.parametrize(("order", "day"), [("day", "2021-06-01"), ("month", "2021-01-06")])
+def test_breaks_follow_the_order_of_dates(order, day):
+    rows = survey()[["body"]].assign(time=pd.date_range("2020-07-01", periods=400))
+    rows.to_csv("survey.csv", index=False)
+    succeeds(*FIT, "--timeline", "time", "--breaks", "time=1/6/2021", f"--{order}-first")
+    before = table("prevalence").query("documents > 0")["documents"].iloc[0]
+    assert before == (rows["time"] < day).sum()

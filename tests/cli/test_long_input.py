@@ -10,6 +10,7 @@ from commands import LAW, SPORT, fails, fit_words, sizes, sport_topic, succeeds,
 from streams import write_parts
 
 from hmdp_core.cli import streaming
+from hmdp_core.text import passages
 
 FIT = [*fit_words("speeches.csv"), "--category", "party"]
 
@@ -92,3 +93,24 @@ def test_a_folder_of_texts_gives_what_its_table_gives():
         assert found.pop("file").equals(data["name"] + ".txt")
         pd.testing.assert_frame_equal(found, table("doc_topics", "whole"))
     assert len(table("passage_topics", "new")) == 40
+
+
+def long_texts(size=24):
+    rng = np.random.default_rng(0)
+    body = [" ".join(rng.choice(SPORT if n % 3 else LAW, 600)) for n in range(size)]
+    return pd.DataFrame({"body": body, "party": ["A", "B"] * (size // 2)})
+
+
+@pytest.mark.parametrize("more", [[], ["--stream"]])
+def test_saved_passages_are_clustered_by_their_document(more):
+    passages(long_texts(), "body").to_csv("speeches.csv", index=False)
+    assert "taken for passages" in succeeds(*FIT, *more)
+    assert sizes("party") == {"A": 12, "B": 12}
+    assert len(table("doc_topics")) == 96
+    assert "split already" in fails(*FIT, *more, "--passages", "--overwrite")
+
+
+def test_a_column_of_passages_stops_only_the_default():
+    long_texts().assign(passage=1).to_csv("speeches.csv", index=False)
+    assert "left whole" in succeeds(*FIT)
+    assert "96 passages" in succeeds(*FIT, "--passages", "--overwrite")
