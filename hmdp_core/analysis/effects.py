@@ -10,6 +10,7 @@ from scipy.stats import false_discovery_control
 
 from ..checks import one_of, whole_number
 from ..contexts.sampling import columns_of
+from ..text import PASSAGE_OF
 from . import formulas
 from .described import Described
 from .estimation import regress
@@ -30,7 +31,8 @@ def _prepared(
     observations = observe(described.corpus.counts, keys, nesting_of(described.table, cluster))
     if lacking.any():
         columns = " or ".join(map(repr, covariates.columns[covariates.isna().any()]))
-        message = f"{lacking.sum():,} of {len(keys):,} rows lack {columns}, and are left out"
+        rows = "passages" if PASSAGE_OF in described.table else "rows"
+        message = f"{lacking.sum():,} of {len(keys):,} {rows} lack {columns}, and are left out"
         if lacking.all():
             raise ValueError(message)
         warnings.warn(message, stacklevel=4)
@@ -81,10 +83,12 @@ def _tell_of_unknown(terms: list[str], known: np.ndarray) -> None:
     named = [term for term in terms if term != "Intercept"] or terms
     message = (
         f"{named[0]!r}{f' and {len(named) - 1} more' * (len(named) > 1)} can have no standard "
-        "error: the terms tell every cluster from the others, so no two clusters can be compared"
+        "error: a level that has a single document or cluster cannot show how such units vary"
     )
     if not known.any():
-        raise ValueError(f"{message}; use fewer terms, or smaller clusters")
+        raise ValueError(
+            f"{message}; use fewer terms, another reference level, or smaller clusters"
+        )
     warnings.warn(message, stacklevel=4)
 
 

@@ -13,11 +13,12 @@ from .intervals import PRIOR_OBSERVATIONS
 
 _ROUNDING = 1e-8
 _NEXT_TO_NOTHING = 0.01  # of the variation between clusters; a few reposts may cross them
+_MUCH = 0.25  # of the weight of an estimate, if it lies on clusters that have no peer
 _INFLUENTIAL = 0.01  # below this leverage, a cluster's correction is all but a single factor
 
 
 class Variance(NamedTuple):
-    """Contrasts by topics. Both are NaN where the clusters cannot tell."""
+    """Contrasts by topics. Both are NaN where an estimate rests on single clusters."""
 
     variance: np.ndarray
     freedom: np.ndarray
@@ -41,7 +42,8 @@ def sandwich(
     """
     ones = np.ones(len(clusters), residuals.dtype)
     members = sparse.csr_array((ones, (clusters, np.arange(len(clusters)))))
-    corrected, model = _corrected(basis, members), _random_effects(basis, residuals, members)
+    corrected, lone = _corrected(basis, members)
+    lone |= (model := _random_effects(basis, residuals, members)).absorbed
     spare = max(members.shape[0] - basis.shape[1], 1)
     variance, freedom = np.full((2, len(contrasts), residuals.shape[1]), np.nan)
     for j, contrast in enumerate(contrasts):
@@ -49,12 +51,12 @@ def sandwich(
         # Each cluster adds these two numbers, times the model's two variances.
         parts = np.array([members @ weights**2, (members @ weights) ** 2])
         own, shared = totals = parts.sum(axis=1)
-        if model.absorbed and shared > _NEXT_TO_NOTHING * own:
+        if parts[1] @ lone > max(_NEXT_TO_NOTHING * own, _MUCH * shared):
             continue
         modelled = totals @ model.variances
         mix = model.variances / modelled
         effective = 1 / np.einsum("ak,ab,bk->k", mix, parts @ parts.T, mix)  # number of clusters
-        # What is left of them after leverage; nothing, if the estimate rests on single clusters.
+        # What is left of them after leverage.
         worth = effective * (weights @ wider) ** 2 / (own * (wider @ wider) + 1e-300)
 
         weighted = members.copy()
@@ -68,19 +70,24 @@ def sandwich(
     return Variance(variance, freedom)
 
 
-def _corrected(basis: np.ndarray, members: sparse.csr_array) -> np.ndarray:
-    """(I − H_gg)^(−1/2) times each cluster's rows. A direction that it fits exactly is dropped."""
+def _corrected(basis: np.ndarray, members: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """(I − H_gg)^(−1/2) times each cluster's rows; and which clusters have a term of their own.
+
+    Such a term fits its cluster exactly, so that direction shows no variance, and is dropped.
+    """
 
     def factor(leverage: np.ndarray) -> np.ndarray:
         return np.asarray((leverage < 1 - _ROUNDING) / np.sqrt(np.maximum(1 - leverage, _ROUNDING)))
 
     leverages = members @ np.einsum("ij,ij->i", basis, basis)
     corrected = basis * (members.T @ factor(leverages))[:, None]
+    lone = factor(leverages) == 0
     for g in np.flatnonzero((leverages > _INFLUENTIAL) & (np.diff(members.indptr) > 1)):
         rows = members.indices[members.indptr[g] : members.indptr[g + 1]]
         left, values, right = np.linalg.svd(basis[rows], full_matrices=False)
         corrected[rows] = left * (values * factor(values**2)) @ right
-    return np.asarray(corrected)
+        lone[g] = not factor(values**2).all()
+    return corrected, lone
 
 
 def _random_effects(

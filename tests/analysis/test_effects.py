@@ -320,6 +320,10 @@ def test_terms_that_tell_the_clusters_apart_have_no_standard_error(model):
     with pytest.warns(UserWarning, match="no standard error"):
         found = model.effects("C(speech) + line", counts, table, cluster="speech")
     assert found.dropna()["term"].tolist() == ["line"] * 4
+    table["party"] = np.array(["a", "a", "b", "b", "c"])[table["speech"]]
+    with pytest.warns(UserWarning, match=r"'party\[T.c\]' can have no standard error"):
+        found = model.effects("party", counts, table, cluster="speech")
+    assert found.dropna()["term"].tolist() == ["Intercept", "party[T.b]"] * 4
     with pytest.raises(ValueError, match="too few clusters"):
         model.difference("speech", 0, 1, counts, table, cluster="speech")
 
