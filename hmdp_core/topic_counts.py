@@ -55,7 +55,7 @@ def compare_topic_counts(
     n_topics
         The values of K.
     plot
-        Whether to draw :func:`hmdp_core.plots.topic_count_chart` in a new figure.
+        Whether to draw :func:`~hmdp_core.plots.topic_count_chart` in a new figure.
     cluster
         A column, or a label for each row. Rows with the same value stay in one half.
     sample_tokens
