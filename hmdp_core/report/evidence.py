@@ -29,9 +29,10 @@ class Evidence:
         self.wording = self._wording(*asked.wording) if asked.wording else None
 
     def readable_effects(self) -> pd.DataFrame:
-        """Those of the terms that are a slope or a difference."""
+        """Those of the terms that are a slope or a difference, and have a standard error."""
         assert self.effects is not None
-        return pd.DataFrame(self.effects[~self.effects["term"].str.contains(_UNREADABLE)])
+        table = self.effects.dropna(subset="se")
+        return pd.DataFrame(table[~table["term"].str.contains(_UNREADABLE)])
 
     def discoveries(self) -> pd.DataFrame:
         """Those of them that survive the control of false discoveries, the largest first."""
