@@ -63,7 +63,7 @@ def _settled_scores(
     fitted, added = replace(described.fitted, curation=Curation()), described.fitted.curation.added
     corpus = described.corpus.rows(observations.rows)
     averaging, constant = observations.averaging.astype(np.float32), basis.sum(axis=0)
-    of_row = averaging.T.tocsr().indices
+    of_row = observations.of_rows()
 
     def scored(documents: Corpus, prior_of: Callable[[slice], np.ndarray]) -> np.ndarray:
         given = (fitted, described.calibration, documents, described.n_jobs, prior_of)
@@ -83,9 +83,9 @@ def _settled_scores(
     nudges = _nudges(scores, observations.clusters, len(before))
     nudged = fitted.as_prior(fitted.topic_shares + nudges)
     moves = nudged - fitted.topic_shares, scored(corpus.rows(some), nudged.__getitem__) - before
-    step = basis.T @ scores - known
+    step, gain = basis.T @ scores - known, _gain(*moves)
     for _ in range(_MOST_ROUNDS):
-        known += step * _gain(*moves)  # Newton's step
+        known += step * gain  # Newton's step
         scores = averaging @ scored(corpus, predicted)
         if spread(step := basis.T @ scores - known) <= _SETTLED * spread(known):
             break

@@ -32,6 +32,10 @@ class Observations(NamedTuple):
     firsts: np.ndarray  # a row for each observation
     clusters: np.ndarray  # for each observation, numbered from 0
 
+    def of_rows(self) -> np.ndarray:
+        """The observation that each of the ``rows`` is part of."""
+        return np.asarray(self.averaging.T.tocsr().indices)
+
 
 def wholes_of(table: pd.DataFrame) -> np.ndarray | None:
     """Each row's document, if the rows are passages."""

@@ -84,7 +84,7 @@ def wording(
     corpus, sides = described.corpus.rows(seen.rows), sides[seen.rows]
     check_sizes(np.bincount(sides, minlength=2))
     fitted = replace(described, corpus=corpus).under_own_priors([fitted.number_of(name)]).fitted
-    clusters = seen.clusters[seen.averaging.T.tocsr().indices]
+    clusters = seen.clusters[seen.of_rows()]
     groups = [
         _group(label, fitted, corpus.rows(rows), clusters[rows], described.n_jobs)
         for label, rows in [(a, sides == 0), (b, sides == 1)]

@@ -8,6 +8,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from ..checks import whole_number
+from ..kernels.threads import one_blas_thread
 from .base import MISSING, UNSEEN, Context
 from .columns import column_of
 from .eigenmap import Eigenmap, directions, fit_eigenmap
@@ -124,7 +125,7 @@ class Embedding(Context):
         array([1, 0])
         """
         nodes, column = np.full(len(metadata), MISSING), column_of(metadata, self.column)
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             for rows, vectors in unit_vectors(column, self.length_):
                 nodes[rows] = 1 if self.length_ else UNSEEN
                 if self.eigenmap_:

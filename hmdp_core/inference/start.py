@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
-from threadpoolctl import threadpool_limits
 
+from ..kernels.threads import one_blas_thread
 from . import constants
 from .graph import Corpus
 
@@ -44,7 +44,7 @@ class Spectrum:
         selves = ((weights @ rows) / self.scale**2 + 1e-5 * rng.random(n_words)).astype(np.float32)
         rows.data *= np.repeat(np.sqrt(weights), np.diff(rows.indptr)) / self.scale[rows.indices]
         columns = rows.T
-        with threadpool_limits(1, "blas"):  # or the last digits would depend on the threads
+        with one_blas_thread():
             if n_words <= max(200, 3 * count):
                 values, vectors = np.linalg.eigh((columns @ rows).toarray() - np.diag(selves))
             else:
@@ -117,7 +117,7 @@ def varimax(vectors: np.ndarray) -> np.ndarray:
            [0., 1.]])
     """
     loadings = vectors = np.ascontiguousarray(vectors)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for _ in range(constants.VARIMAX_STEPS):
             squares = loadings * loadings
             left, _, right = np.linalg.svd(

@@ -105,15 +105,11 @@ def _beyond_training(context: Any, metadata: pd.DataFrame) -> str:
     parts = []
     if unseen := int((context.covering(metadata).groups(metadata) == UNSEEN).sum()):
         parts.append(f"{counted(unseen, 'document')} with a value that the fit never saw.")
-    if not isinstance(context, Category) and len(context.spans_) and context.breaks is None:
-        values = pd.Series(context._values(metadata[context.column], fitting=False))
-        least, most = context.spans_[0, 0], context.spans_[-1, 1]
-        outside = int(((values < least) | values.between(most, float("inf"), "neither")).sum())
-        if outside:
-            parts.append(
-                f"{counted(outside, 'document')} outside the fit's range, and counted with its "
-                "nearest cluster."
-            )
+    if not isinstance(context, Category) and (outside := int(context.outside(metadata).sum())):
+        parts.append(
+            f"{counted(outside, 'document')} outside the fit's range, and counted with its "
+            "nearest cluster."
+        )
     return " ".join(parts)
 
 

@@ -20,7 +20,7 @@ def effects_pdf(evidence: Evidence) -> bytes:
     model, effects = evidence.results.model, evidence.readable_effects()
     if effects.empty and not evidence.trends:
         return b""
-    terms = effects.dropna(subset="se")["term"].unique()
+    terms = effects["term"].unique()
     if len(terms) > MOST_TERMS:
         message = f"effects.pdf has the first {MOST_TERMS} of {len(terms):,} terms"
         warnings.warn(message, stacklevel=1)
