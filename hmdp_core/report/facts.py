@@ -36,7 +36,8 @@ def finding(evidence: Evidence) -> str:
     """How many effects survive."""
     n_found, n_tested = len(evidence.discoveries()), len(evidence.readable_effects())
     said = [f"{n_found:,} of {counted(n_tested, 'effect')} with q < {FALSE_DISCOVERIES}."]
-    if evidence.effects is not None and n_tested < evidence.effects["term"].ne("Intercept").sum():
+    terms = () if evidence.effects is None else evidence.effects.dropna(subset="se")["term"]
+    if n_tested < sum(term != "Intercept" for term in terms):
         said = [*said[: bool(n_tested)], "For splines, see trends.csv and effects.pdf."]
     return " ".join(said)
 
