@@ -8,6 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+# The "str" of pandas 3. Before that, "str" turns a missing value into the word "nan".
+TEXT = (
+    pd.StringDtype("pyarrow", np.nan)
+    if pd.__version__ >= "2.3"
+    else pd.StringDtype("pyarrow_numpy")
+)
 _SHORT = reprlib.Repr()  # a cell may hold a whole article
 _SHORT.maxstring = _SHORT.maxlong = _SHORT.maxother = 120
 

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from ..checks import TEXT
 from .header import HEAD_ROWS, count_named, find_header, looks_like_data
 
 ONE_COLUMN = "\x1f"  # a separator that text does not hold
@@ -181,7 +182,7 @@ def _read_even_rows(data: bytes, dialect: Dialect) -> pd.DataFrame:
             check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
         ),
     )
-    trimmed = (pd.Series(pc.utf8_trim_whitespace(cells), dtype="str") for cells in table.columns)
+    trimmed = (pd.Series(pc.utf8_trim_whitespace(cells), dtype=TEXT) for cells in table.columns)
     frame = pd.concat([cells.mask(cells == "") for cells in trimmed], axis=1)
     frame.index += dialect.header + 1
     return frame
@@ -216,5 +217,5 @@ def _read_any_rows(data: bytes, dialect: Dialect, source: str) -> pd.DataFrame:
             f"header in row {numbers[0]} has {widths[0]}; {fix}"
         )
     places = (starts + place for place in range(widths.min()))
-    columns = [pd.array(cells.take(pa.array(at, mask=~filled[at])), "str") for at in places]
+    columns = [pd.array(cells.take(pa.array(at, mask=~filled[at])), TEXT) for at in places]
     return pd.DataFrame(dict(enumerate(columns)), index=numbers, copy=False).reindex(every_row)

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import pandas as pd
 import pyarrow as pa
 
+from ..checks import TEXT
 from . import delimited
 from .decoding import utf8_chunks
 from .formats import JSON, PARQUET, WORKBOOKS, from_arrow, opened, parquet_errors, read_json
@@ -55,7 +56,7 @@ def read_pieces(
         table = named(table, needed, optional, source, table.attrs | attrs)
         for name in folders.keys() & set(wanted) - set(table.columns):
             level = None if folders[name] == _NO_LEVEL else folders[name]
-            table[name] = pd.Series(level, table.index, "str")
+            table[name] = pd.Series(level, table.index, TEXT)
         first_row = first_row or table.attrs.get("first_row", 1)
         for piece in in_pieces(table[[name for name in wanted if name in table]]):
             piece.attrs["first_row"], first_row = first_row, int(piece.index[-1]) + 1

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..checks import TEXT
 from .cells.strings import value_text
 from .decoding import to_utf8
 from .errors import file_errors, option
@@ -113,7 +114,7 @@ def _lines(path: Path, encoding: str | None) -> pd.Series:
         raise ValueError(f"{path} is empty")
     end = "\n" if "\n" in text else "\r"  # splitlines would also cut at marks inside a document
     lines = text.removesuffix(end).split(end)
-    return pd.Series(lines, range(1, len(lines) + 1), "str", str(path)).str.strip()
+    return pd.Series(lines, range(1, len(lines) + 1), TEXT, str(path)).str.strip()
 
 
 def _refuse(lines: pd.Series, bad: pd.Series, problem: str) -> None:
@@ -126,7 +127,7 @@ def _split(lines: pd.Series, mark: str, count: int) -> list[pd.Series]:
     """The first ``count`` values of each line, missing where they are empty."""
     parts = lines.str.split(mark, expand=True).reindex(columns=range(count))
     values = [
-        parts[place].astype("str").str.strip().rename(str(lines.name)) for place in range(count)
+        parts[place].astype(TEXT).str.strip().rename(str(lines.name)) for place in range(count)
     ]
     return [one.mask(one == "") for one in values]
 

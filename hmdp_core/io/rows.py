@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..checks import TEXT
 from .cells import numbers
 from .cells.strings import as_str
 from .header import count_named, looks_like_data, name_columns
@@ -30,7 +31,7 @@ def below_header(
         )
     _refuse_second_header(header.dropna(), table, source)
     unnamed = pd.Series([f"column {place + 1}" for place in cells.columns.to_numpy()], header.index)
-    names = header.astype("str").fillna(unnamed).tolist()
+    names = header.astype(TEXT).fillna(unnamed).tolist()
     return table.set_axis(names, axis="columns"), int(cells.index[0]) + 1
 
 

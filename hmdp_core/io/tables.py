@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..checks import TEXT
 from .atomic import replacing
 
 _FORMULA = tuple("=+-@\t\r")  # a spreadsheet would run text that begins with one of these
@@ -77,7 +78,7 @@ def append_shares(
 
 def _cells(column: pd.Series, *, exact: bool = False) -> Any:
     """Each cell as it stands in the file."""
-    text = column.astype("str").fillna("")
+    text = column.astype(TEXT).fillna("")
     if not pd.api.types.is_integer_dtype(column):
         risky = text.str.startswith(_FORMULA)
         if exact:

@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from ..checks import refuse_rows
+from ..checks import TEXT, refuse_rows
 from ..io import cells
 from ..io.cells.strings import like
 from .game import exact, share_of
@@ -62,7 +62,7 @@ def ids(*columns: pd.Series) -> list[pd.Series]:
             refuse_rows(column, column.abs() >= 2**53, "has lost digits: read the ids as text")
     distinct = [_distinct(column) for column in columns]
     whole = all(not name or _WHOLE.fullmatch(name) for _, names in distinct for name in names)
-    kind, dtype = (int, "Int64") if whole else (str, "str")
+    kind, dtype = (int, "Int64") if whole else (str, TEXT)
     matched = []
     for column, (codes, names) in zip(columns, distinct, strict=True):
         values = pd.Series([kind(name) if name else None for name in names], dtype=dtype)
@@ -84,8 +84,8 @@ def refuse_lookalikes(*columns: pd.Series) -> None:
 
 def refuse_text_among_numbers(column: pd.Series, known: pd.Series) -> None:
     """An id that is not among the known ones may be right, but not if it is of another kind."""
-    if known.notna().any() and known.dropna().astype("str").str.fullmatch("[0-9]+").all():
-        text = column.notna() & ~column.astype("str").str.fullmatch("[0-9]+")
+    if known.notna().any() and known.dropna().astype(TEXT).str.fullmatch("[0-9]+").all():
+        text = column.notna() & ~column.astype(TEXT).str.fullmatch("[0-9]+")
         refuse_rows(column, text, f"is not a number, as those in {known.attrs['source']} are")
 
 

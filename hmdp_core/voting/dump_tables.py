@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..checks import refuse_rows
+from ..checks import TEXT, refuse_rows
 from ..io.pgdump import read_dump
 from . import columns
 from .columns import refuse_repeats, refuse_unknown
@@ -53,7 +53,7 @@ def _typed(column: pd.Series) -> Any:
         values = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
         values, kind = values.dt.as_unit("us"), "a time in the ISO style"
     else:
-        whole = cells.astype("str").str.fullmatch(r"-?[0-9]{1,18}")
+        whole = cells.astype(TEXT).str.fullmatch(r"-?[0-9]{1,18}")
         values = pd.Series(
             [int(cell) if good else None for cell, good in zip(cells, whole, strict=True)],
             dtype="Int64",

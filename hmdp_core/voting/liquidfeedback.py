@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..checks import one_of, refuse_rows
+from ..checks import TEXT, one_of, refuse_rows
 from . import columns
 from .delegation import LINK, SCOPES, follow, positions, weigh
 from .dump_tables import Dump
@@ -39,7 +39,7 @@ def _initiatives(dump: Dump, notes: list[str]) -> pd.DataFrame:
     """The initiatives that were put to a vote which has closed, and whose ballots remain."""
     issues, initiatives = dump["issue"].set_index("id"), dump["initiative"].sort_values("id")
     if dump.has("issue", "state"):
-        voted = issues.state.astype("str").str.startswith(("finished", "calculation"))
+        voted = issues.state.astype(TEXT).str.startswith(("finished", "calculation"))
     else:
         dump.require("issue", column="closed")
         dump.require("issue", column="fully_frozen")
@@ -130,7 +130,7 @@ def _recorded(dump: Dump, initiatives: pd.DataFrame, voters: pd.DataFrame) -> pd
     table = _voters(dump["delegating_voter"], initiatives)
     column = table.delegate_member_ids
     codes, texts = pd.factorize(column)
-    good = pd.Series(texts, dtype="str").str.fullmatch(r"\{[0-9]{1,18}(,[0-9]{1,18})*\}").to_numpy()
+    good = pd.Series(texts, dtype=TEXT).str.fullmatch(r"\{[0-9]{1,18}(,[0-9]{1,18})*\}").to_numpy()
     refuse_rows(column, ~good[codes], "is not a chain of members")
     links = [text[1:-1].split(",") for text in texts]
     ends = np.array([(chain[0], chain[-1]) for chain in links], np.int64).reshape(-1, 2)[codes]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks import refuse_rows
+from ..checks import TEXT, refuse_rows
 from ..io import cells
 from . import columns
 from .columns import refuse_repeats, refuse_unknown
@@ -39,7 +39,7 @@ def _take_from_ballots(listed: pd.DataFrame, ballots: pd.DataFrame, name: str) -
         _match((ballots, name))
     if has(listed, name):
         stated = ballots.initiative.map(listed.set_index("initiative")[name])
-        ours, theirs = columns.ids(ballots[name].astype("str"), stated.astype("str"))
+        ours, theirs = columns.ids(ballots[name].astype(TEXT), stated.astype(TEXT))
         differs = ours.notna() & ours.ne(theirs).fillna(True)
         refuse_rows(ballots[name], differs, f"is not the {name} in {listed.attrs['source']}")
     else:
@@ -111,7 +111,7 @@ def _check_scopes(delegations: pd.DataFrame) -> None:
     implied = np.select(
         [delegations.issue.notna(), delegations.area.notna()], SCOPES[:0:-1], "global"
     )
-    stated = delegations.scope.astype("str").str.strip().str.casefold().replace("unit", "global")
+    stated = delegations.scope.astype(TEXT).str.strip().str.casefold().replace("unit", "global")
     refuse_rows(
         delegations.scope, stated.notna() & ~stated.isin(SCOPES), "is not global, area or issue"
     )

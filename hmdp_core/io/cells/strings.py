@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from ...checks import TEXT
+
 # How R, pandas, Excel and databases write a missing number or time.
 _NO_VALUE = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", r"\N"]
 _HALF_LETTER = re.compile("[\ud800-\udfff]")  # JSON holds one where a post was cut inside an emoji
@@ -17,10 +19,10 @@ def as_str(column: pd.Series) -> pd.Series:
     ['7', nan]
     """
     try:
-        return column.astype("str")
+        return column.astype(TEXT)
     except UnicodeEncodeError:
         mended = column.map(lambda cell: _HALF_LETTER.sub("\ufffd", str(cell)), na_action="ignore")
-        return mended.astype("str")
+        return mended.astype(TEXT)
 
 
 def text(column: pd.Series) -> pd.Series:
