@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit, prange
 
+from .compiling import kernel
 from .lanes import (
     LANES,
     UNITS,
@@ -176,7 +177,7 @@ def _count_tables(work: np.ndarray, priors: Priors, document: int) -> None:
         store(priors.ratios, document, k, load(work, NEW, k) / whole)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _update_documents(
     entries: Entries,
     priors: Priors,
@@ -228,7 +229,7 @@ def _update_documents(
             priors.scores[document] = score - length * np.log(max(length - 1, 0) + priors.alpha)
 
 
-@njit(cache=True)
+@kernel()
 def _apply_changes(
     entries: Entries,
     chosen: np.ndarray,
@@ -258,7 +259,7 @@ def _apply_changes(
 
 
 # fmt: off
-@njit(cache=True, parallel=True, nogil=True)
+@kernel(parallel=True, nogil=True)
 def sweep(
     entries: Entries, rounds: Rounds, priors: Priors, q: np.ndarray, word_counts: np.ndarray,
     totals: np.ndarray, changes: np.ndarray, beta: np.ndarray, weight: float, step: float,
@@ -295,7 +296,7 @@ def sweep(
 # fmt: on
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _fold_in_piece(
     entries: Entries,
     word_topics: np.ndarray,
@@ -337,7 +338,7 @@ def _fold_in_piece(
             theta[document, k] /= size
 
 
-@njit(cache=True, parallel=True, nogil=True)
+@kernel(parallel=True, nogil=True)
 def fold_in(
     entries: Entries,
     word_topics: np.ndarray,
@@ -358,7 +359,7 @@ def fold_in(
         _fold_in_piece(entries, word_topics, extra, theta, cuts[0], cuts[-1])
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def draw_topics(counts: np.ndarray, q: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
     """A topic for each token, from the q of its entry."""
     topics, token = np.zeros(len(uniforms), np.uint16), 0
@@ -373,7 +374,7 @@ def draw_topics(counts: np.ndarray, q: np.ndarray, uniforms: np.ndarray) -> np.n
     return topics
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def probabilities(entries: Entries, word_topics: np.ndarray, theta: np.ndarray) -> np.ndarray:
     """Σ_k θ_mk φ_kw for each entry."""
     result = np.empty(len(entries.words))

@@ -3,6 +3,8 @@
 import numpy as np
 from numba import njit
 
+from .compiling import kernel
+
 NOBODY = -1
 
 
@@ -26,7 +28,7 @@ def _chain_end(
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def represented(
     truster: np.ndarray,
     trustee: np.ndarray,

@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit, prange
 
+from .compiling import kernel
 from .forecast import Reading
 from .lanes import LANES, load, spread, store
 from .threads import PIECES
@@ -35,7 +36,7 @@ def _read_head(
 
 
 # fmt: off
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _evidence_piece(
     reading: Reading, word_topics: np.ndarray, own: np.ndarray, given: np.ndarray,
     from_own: np.ndarray, shared: np.ndarray, out: np.ndarray, piece: int,
@@ -69,7 +70,7 @@ def _evidence_piece(
                 out[document, j] += np.log(product[j])
 
 
-@njit(cache=True, parallel=True, nogil=True)
+@kernel(parallel=True, nogil=True)
 def log_evidence(
     reading: Reading, word_topics: np.ndarray, own: np.ndarray, given: np.ndarray,
     from_own: np.ndarray, shared: np.ndarray, threaded: bool,

@@ -6,6 +6,8 @@ Component l has log density ``offsets[l] + pulls[:, l] · x``, where ``pulls`` h
 import numpy as np
 from numba import njit
 
+from .compiling import kernel
+
 
 @njit(inline="always")
 def _log_densities(x: np.ndarray, pulls: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> int:
@@ -20,7 +22,7 @@ def _log_densities(x: np.ndarray, pulls: np.ndarray, offsets: np.ndarray, out: n
     return best
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def likeliest(points: np.ndarray, pulls: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """The component under which each point has the highest density."""
     scores, result = np.empty(len(offsets)), np.empty(len(points), np.int64)
@@ -29,7 +31,7 @@ def likeliest(points: np.ndarray, pulls: np.ndarray, offsets: np.ndarray) -> np.
     return result
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def expected_sums(
     points: np.ndarray, weights: np.ndarray, pulls: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, prange
+from numba import prange
 
+from .compiling import kernel
 from .lanes import LANES, load, spread, store, total
 from .threads import PIECES
 
@@ -25,7 +26,7 @@ class Sources(NamedTuple):
     priors: np.ndarray  # (documents, sources) how much of each is in the document's prior
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _forecast_piece(
     reading: Reading,
     sources: Sources,
@@ -67,7 +68,7 @@ def _forecast_piece(
                 store(work, seen, k, before + q)
 
 
-@njit(cache=True, parallel=True, nogil=True)
+@kernel(parallel=True, nogil=True)
 def forecast(
     reading: Reading,
     sources: Sources,

@@ -1,9 +1,9 @@
 """Lay a count matrix out for the kernels: their array types, and the pieces that threads take."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from .compiling import kernel
 from .cvb0 import Entries, Rounds
 from .threads import PIECES
 
@@ -27,7 +27,7 @@ def even_cuts(work_before: np.ndarray, pieces: int = PIECES) -> np.ndarray:
     return cuts
 
 
-@njit(cache=True)
+@kernel()
 def sort_by_key(keys: np.ndarray, n_keys: int) -> tuple[np.ndarray, np.ndarray]:
     """A stable counting sort: the order, and where in it each key starts."""
     starts = np.zeros(n_keys + 2, np.int64)

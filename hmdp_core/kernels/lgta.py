@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from .compiling import kernel
+
 NEGLIGIBLE = 30.0  # a region this far below the best in log probability has under 1e-13
 
 
@@ -27,7 +29,7 @@ def _log_words(log_words: np.ndarray, words: np.ndarray, counts: np.ndarray, r: 
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _posterior(
     place: np.ndarray,
     words: np.ndarray,
@@ -72,7 +74,7 @@ def _posterior(
     return kept, highest + np.log(mass)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def expected_counts(
     places: np.ndarray, starts: np.ndarray, words: np.ndarray, counts: np.ndarray, regions: Regions
 ) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
@@ -100,7 +102,7 @@ def expected_counts(
     return total, sizes, moments, word_counts
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def expected_shares(
     places: np.ndarray,
     starts: np.ndarray,

@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, prange
+from numba import prange
 
+from .compiling import kernel
 from .cvb0 import TINY, multiply_absence
 from .lanes import LANES, larger, load, prefetch, spread, store
 from .threads import PIECES
@@ -19,7 +20,7 @@ class Members(NamedTuple):
     cuts: np.ndarray  # (PIECES + 1,) first key of each piece
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _digamma_rise(a: float, n: float) -> float:
     """ψ(a + n) − ψ(a), to about seven digits."""
     b, rise = a + n, 0.0
@@ -31,7 +32,7 @@ def _digamma_rise(a: float, n: float) -> float:
     return rise + math.log1p(n / a) + n / (2 * a * b) + series
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _tables(a: float, n: float, seen: float, absent: float) -> float:
     """T(a, n, p) = a p (ψ(a + n/p) − ψ(a)), where p is the chance that the count is positive.
 
@@ -44,7 +45,7 @@ def _tables(a: float, n: float, seen: float, absent: float) -> float:
     return a * p * _digamma_rise(a, max(n / p, 1.0)) if p > 0 else 0.0
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def tables_by_topic(
     a: np.ndarray, n: np.ndarray, seen: np.ndarray, absent: np.ndarray
 ) -> np.ndarray:
@@ -58,7 +59,7 @@ def tables_by_topic(
     return result
 
 
-@njit(cache=True)
+@kernel()
 def _word_tables_piece(
     by_word: Members,
     counts: np.ndarray,
@@ -85,7 +86,7 @@ def _word_tables_piece(
             result[word] += _tables(float(beta[word]), n, float(work[0, k]), float(work[1, k]))
 
 
-@njit(cache=True, parallel=True, nogil=True)
+@kernel(parallel=True, nogil=True)
 def word_tables(
     by_word: Members,
     counts: np.ndarray,
@@ -105,7 +106,7 @@ def word_tables(
     return sums
 
 
-@njit(cache=True)
+@kernel()
 def _share_piece(
     by_group: Members,
     edge_starts: np.ndarray,
@@ -129,7 +130,7 @@ def _share_piece(
                     store(absent, edge, k, larger(load(absent, edge, k) * (one - x), tiny))
 
 
-@njit(cache=True, parallel=True, nogil=True)
+@kernel(parallel=True, nogil=True)
 def share_tables(
     by_group: Members,
     edge_starts: np.ndarray,

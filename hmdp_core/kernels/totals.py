@@ -1,13 +1,13 @@
 """What some documents add to the topics."""
 
 import numpy as np
-from numba import njit
 
+from .compiling import kernel
 from .cvb0 import Entries
 from .lanes import LANES, load, prefetch_to_write, spread, store
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def add_word_counts(entries: Entries, q: np.ndarray, word_counts: np.ndarray) -> None:
     """n_kt += Σ_m n_mt q_mtk."""
     _, words, counts = entries

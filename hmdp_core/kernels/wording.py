@@ -1,8 +1,8 @@
 """Tokens' topics, and a word's rates in the topics as one group of documents uses it."""
 
 import numpy as np
-from numba import njit
 
+from .compiling import kernel
 from .cvb0 import Entries
 
 _MOST_STEPS = 50
@@ -10,7 +10,7 @@ _SETTLED = 1e-3  # relative change
 
 
 # fmt: off
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(nogil=True, error_model="numpy", fastmath=True)
 def attribute(
     entries: Entries, word_topics: np.ndarray, extra: np.ndarray, weights: np.ndarray,
     chosen: np.ndarray,
@@ -48,7 +48,7 @@ def attribute(
     return normalisers, found, sizes
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@kernel(nogil=True, error_model="numpy", fastmath=True)
 def reattribute(
     q: np.ndarray, counts: np.ndarray, expected: np.ndarray, prior: float
 ) -> np.ndarray:

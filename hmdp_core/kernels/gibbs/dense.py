@@ -1,8 +1,9 @@
 """A draw that weighs every topic, a vector of lanes at a time."""
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from ..compiling import kernel
 from ..lanes import LANES, count_at_most, last, load, prefetch, running_sum, spread, store
 from .tokens import FIRST_SOURCE, Sources, Tokens
 
@@ -14,7 +15,7 @@ _1, _AHEAD = np.uint64(1), np.uint64(6)
 
 
 # fmt: off
-@njit(cache=True, error_model="numpy", nogil=True)
+@kernel(error_model="numpy", nogil=True)
 def sample_block(
     tokens: Tokens, sources: Sources, word_counts: np.ndarray, totals: np.ndarray,
     priors: np.ndarray, alpha: float, beta: np.ndarray, all_beta: float, uniforms: np.ndarray,

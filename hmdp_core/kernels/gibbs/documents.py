@@ -1,13 +1,13 @@
 """Draws of new documents' topic shares, with the topics held fixed."""
 
 import numpy as np
-from numba import njit
 
+from ..compiling import kernel
 from ..cvb0 import Entries
 
 
 # fmt: off
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def draw_shares(
     entries: Entries, word_topics: np.ndarray, extra: np.ndarray, priors: np.ndarray,
     means: np.ndarray, sweeps: int, rng: np.random.Generator, draws: np.ndarray,

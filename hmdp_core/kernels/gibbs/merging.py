@@ -1,10 +1,11 @@
 """Whether two topics predict their tokens any better than one topic would."""
 
 import numpy as np
-from numba import njit
+
+from ..compiling import kernel
 
 
-@njit(cache=True, error_model="numpy", nogil=True)
+@kernel(error_model="numpy", nogil=True)
 def log_gain(
     documents: np.ndarray,
     words: np.ndarray,

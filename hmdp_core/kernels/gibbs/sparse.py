@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit, uint64
 
+from ..compiling import kernel
 from ..lanes import prefetch
 from .tokens import Tokens
 
@@ -79,7 +80,7 @@ def _move(
     return end
 
 
-@njit(cache=True, error_model="numpy", nogil=True)
+@kernel(error_model="numpy", nogil=True)
 def sample_block(
     tokens: Tokens,
     counts: WordCounts,
@@ -180,7 +181,7 @@ def sample_block(
             c_total += _set(c, sums, k, alpha[k] / (totals[k] + smoothing))
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def count_words(tokens: Tokens, counts: WordCounts) -> None:
     """Add the tokens to ``counts``."""
     starts, ends, items = counts
@@ -195,7 +196,7 @@ def count_words(tokens: Tokens, counts: WordCounts) -> None:
         items[place] += ONE_TOKEN
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def add_counts(counts: WordCounts, sums: np.ndarray) -> None:
     """Add n_kt to ``sums``, which is words by topics."""
     starts, ends, items = counts
@@ -204,7 +205,7 @@ def add_counts(counts: WordCounts, sums: np.ndarray) -> None:
             sums[word, items[place] & TOPIC] += items[place] >> SHIFT
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def word_histogram(counts: WordCounts, histogram: np.ndarray) -> None:
     """Add to ``histogram[n]`` the pairs of word and topic with n_kt = n, for n above zero."""
     starts, ends, items = counts

@@ -6,6 +6,7 @@ Chapter 13 derives the steps. ``edge_starts`` and ``parents`` list each group's 
 import numpy as np
 from numba import njit, uint64
 
+from ..compiling import kernel
 from .tokens import FIRST_SOURCE, Tokens
 
 NEGLIGIBLE = 40.0  # a weight below exp(-40) of the others' is not drawn in full
@@ -18,7 +19,7 @@ def _opens(a: float, earlier: float, rng: np.random.Generator) -> bool:
 
 
 # fmt: off
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def share_tables(
     tokens: Tokens, edge_starts: np.ndarray, parents: np.ndarray, weights: np.ndarray,
     clusters: np.ndarray, parts: np.ndarray, alpha: float, rng: np.random.Generator,
@@ -58,7 +59,7 @@ def share_tables(
     return by_cluster, by_edge
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def choose_parents(
     tokens: Tokens, homes: np.ndarray, edge_starts: np.ndarray, parents: np.ndarray,
     clusters: np.ndarray, alpha: float, rng: np.random.Generator,
@@ -101,7 +102,7 @@ def choose_parents(
 # fmt: on
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def tables_of_tables(counts: np.ndarray, a: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """For each topic k, the tables that the clusters' ``counts`` open under the prior a_k."""
     result = np.zeros(len(a))
@@ -112,7 +113,7 @@ def tables_of_tables(counts: np.ndarray, a: np.ndarray, rng: np.random.Generator
     return result
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def word_tables(counts: np.ndarray, a: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """For each row t, the tables that its ``counts`` open under the prior a_t.
 
@@ -134,7 +135,7 @@ def word_tables(counts: np.ndarray, a: np.ndarray, rng: np.random.Generator) -> 
     return result
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def draw_clusters(
     counts: np.ndarray, a: np.ndarray, floor: float, rng: np.random.Generator
 ) -> np.ndarray:

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
+
+from ..compiling import kernel
 
 FIRST_SOURCE = 8_192
 _1 = np.uint64(1)
@@ -34,7 +36,7 @@ class Sources(NamedTuple):
     masses: np.ndarray  # (clusters,) float64: the cluster's tokens, plus β_f
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def document_seats(tokens: Tokens, offsets: np.ndarray, seats: np.ndarray) -> None:
     """Add to ``seats[offsets[k] + i]`` the number of documents with n_mk > i."""
     starts, _, topics, cuts, _ = tokens
