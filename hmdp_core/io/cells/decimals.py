@@ -22,11 +22,11 @@ def _pattern(decimal: str) -> str:
 
 
 def _fits(spelt: pd.Series, decimal: str) -> np.ndarray:
-    return spelt.str.fullmatch(_pattern(decimal)).to_numpy(bool)
+    return spelt.str.fullmatch(_pattern(decimal), na=False).to_numpy(bool)
 
 
 def _has(spelt: pd.Series, mark: str) -> np.ndarray:
-    return spelt.str.contains(mark, regex=False).to_numpy(bool)
+    return spelt.str.contains(mark, regex=False, na=False).to_numpy(bool)
 
 
 def is_number(column: pd.Series) -> np.ndarray:

@@ -65,7 +65,7 @@ def split_times(spelt: pd.Series) -> dict[str, np.ndarray]:
     >>> parts["month"], parts["known"]
     (array([12,  0]), array([1, 0]))
     """
-    cells = pa.chunked_array(spelt.fillna("")).cast(pa.large_string()).combine_chunks()
+    cells = pa.table([spelt.fillna("")], ["cells"])[0].cast(pa.large_string()).combine_chunks()
     _, borders, content = cells.buffers()
     starts = np.frombuffer(borders, np.int64)[cells.offset :]
     letters = np.frombuffer(content or b"", np.uint8)

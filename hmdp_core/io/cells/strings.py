@@ -42,7 +42,7 @@ def value_text(column: pd.Series) -> pd.Series:
     [nan, '-7']
     """
     spelt = text(column)
-    if not spelt.str.isascii().all():
+    if spelt.str.contains("[^ -~]", na=False).any():
         spelt = spelt.str.replace("[\u00a0\u2009\u202f]", " ", regex=True)
         spelt = spelt.str.replace("[\u2212\u2013]", "-", regex=True)
     return spelt.mask(spelt.isin(_NO_VALUE))
