@@ -6,10 +6,12 @@ keep their digits and a voter who never decides gets exactly 0.
 """
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
+
+from .compiling import kernel
 
 
-@njit(cache=True, fastmath={"contract"}, inline="always")
+@kernel(fastmath={"contract"}, inline="always")
 def _mix(
     out: np.ndarray, start: int, stop: int, band: np.ndarray, a: int, x: float, b: int, y: float
 ) -> None:
@@ -18,7 +20,7 @@ def _mix(
         out[uint64(i)] = x * band[uint64(i + a)] + y * band[uint64(i + b)]
 
 
-@njit(cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _absorb(
     band: np.ndarray,
     low: int,
@@ -29,6 +31,7 @@ def _absorb(
     waiting: int,
     needed: int,
     floor: float,
+    stop: np.ndarray,
 ) -> tuple[np.ndarray, int]:
     """Let groups of voters vote: f[y] <- no f[y] + yes f[y - w], once for each voter.
 
@@ -44,7 +47,7 @@ def _absorb(
             coming -= w
             base = max(low, needed - waiting - coming)
             size = min(high + w, needed) - base
-            if high <= low or size <= 0:
+            if high <= low or size <= 0 or stop[0]:
                 return out[:0], low
             stays, moves = base - origin, base - origin - w
             overlap = min(max(min(low + w, high) - base, 0), size)
@@ -64,7 +67,7 @@ def _absorb(
     return band[low - origin : high - origin], low
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def decisive(
     weights: np.ndarray,
     counts: np.ndarray,
@@ -72,11 +75,13 @@ def decisive(
     no: np.ndarray,
     needed: int,
     floors: np.ndarray,
+    stop: np.ndarray,
 ) -> np.ndarray:
     """P(needed - w <= the others' yes weight < needed) for a voter of each group.
 
     ``yes``, ``no`` and the result are scenarios by groups. One half of the groups votes, and the
     other half is halved again. The band halves too, so all groups cost about as much as two.
+    Once ``stop[0]`` is set, every band comes out empty, and the result is of no use.
     """
     before = np.zeros(len(weights) + 1, np.int64)
     for g in range(len(weights)):
@@ -87,8 +92,8 @@ def decisive(
         # Each task names a band, the groups that vote into it, and the groups that are left.
         tasks = [(np.ones(1), 0, 0, 0, 0, len(weights))]
         while tasks:
-            band, low, start, stop, first, last = tasks.pop()
-            voting = slice(start, stop)
+            band, low, start, end, first, last = tasks.pop()
+            voting = slice(start, end)
             band, low = _absorb(
                 band,
                 low,
@@ -99,6 +104,7 @@ def decisive(
                 before[last] - before[first],
                 needed,
                 floors[r],
+                stop,
             )
             if len(band) == 0:
                 continue
@@ -114,6 +120,7 @@ def decisive(
                     w,
                     needed,
                     floors[r],
+                    stop,
                 )
                 chances[r, first] = band[max(needed - w - low, 0) :].sum()
                 continue

@@ -7,10 +7,11 @@ from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
-from scipy.linalg import eigh_tridiagonal
 from scipy.special import expit
 
 from ..checks import one_of
+from ..kernels.quadrature import gauss_rule
+from ..kernels.stopping import stoppable
 from .game import exact
 
 INDICES = ("shapley", "banzhaf", "beta", "regression", "beta2")
@@ -62,8 +63,9 @@ def _gauss_nodes(count: int, alpha: float, beta: float) -> tuple[np.ndarray, np.
     even = k / (both + 1) * (beta + (k - 1)) / both
     odd = (alpha + k) / (both + 1) * (alpha + beta + (k - 1)) / (both + 2)
     odd = np.r_[alpha / (alpha + beta), odd]
-    nodes, vectors = eigh_tridiagonal(odd + np.r_[0, even], np.sqrt(odd[:-1] * even))
-    return nodes.clip(0, 1), vectors[0] ** 2
+    matrix = odd + np.r_[0, even], np.sqrt(odd[:-1] * even)
+    nodes, masses = stoppable(gauss_rule, *matrix, steps=70 * count**2)
+    return nodes.clip(0, 1), masses
 
 
 def _within(name: str, value: float, least: float, most: float) -> float:

@@ -25,7 +25,7 @@ def _times_decisive(
     if isinstance(approval, Independent):
         rates = approval.rates(game.weights, game.unit)[0]
     hits = np.zeros(len(weights), int)
-    step = max(_BALLOTS_AT_ONCE // len(weights), 1)
+    step = max(_BALLOTS_AT_ONCE // max(pieces.shape), 1)
     for done in range(0, samples, step):
         size = min(step, samples - done)
         if not isinstance(approval, Independent):

@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from ..kernels.power import decisive
+from ..kernels.stopping import stoppable
 from . import halves
 from .approval import Approval, Independent
 from .game import Game
@@ -88,7 +89,8 @@ def _by_weight(
         chances = halves.decisive(reduced, counts, yes, no, needed)
     else:
         floors = error / total / len(masses) / masses
-        chances = decisive(np.array(reduced), np.array(counts), yes, no, needed, floors)
+        table = np.array(reduced), np.array(counts), yes, no, needed, floors
+        chances = stoppable(decisive, *table, steps=table_steps)
     return dict(zip(weights, np.minimum(masses @ chances, 1).tolist(), strict=True))
 
 

@@ -147,6 +147,12 @@ def test_extreme_betas(alpha, beta):
     assert power == pytest.approx(stats.betabinom.pmf(200, 299, alpha, beta), rel=1e-8)
 
 
+@pytest.mark.parametrize(("alpha", "beta", "needed"), [(200, 3, 5), (300, 20, 1), (2000, 900, 1)])
+def test_a_tiny_power_under_a_sharp_beta_keeps_its_digits(alpha, beta, needed):
+    power = voting.beta2([1] * 300, needed=needed, alpha=alpha, beta=beta)[0]
+    np.testing.assert_allclose(power, stats.betabinom.pmf(needed - 1, 299, alpha, beta), rtol=1e-9)
+
+
 @pytest.mark.parametrize("quota", ["1/50", "1/2", "9/10"])
 def test_shapley_of_many_unequal_voters_sums_to_one(quota):
     weights = np.sort(np.random.default_rng(0).zipf(1.7, 1500).clip(max=900))
