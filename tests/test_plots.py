@@ -100,12 +100,12 @@ def cloud(latitude, longitude, spread, size=400):
     return towns(*np.random.default_rng(0).normal([latitude, longitude], spread, (size, 2)).T)
 
 
-def fitted(rows, n_regions=8, others=(), kind=HMDP):
+def fitted(rows, n_regions=8, others=(), kind=HMDP, max_iter=30):
     """One topic is planted north of the median, with words that matplotlib could misread."""
     north = rows["lat"] > rows["lat"].median()
     documents = [["$x^$", "_ice"] * 4 if up else ["palm", "sand"] * 4 for up in north]
     contexts = [Place("lat", "lon", n_clusters=n_regions), *others]
-    return kind(2, contexts, max_iter=30, random_state=0).fit(documents, rows)
+    return kind(2, contexts, max_iter=max_iter, random_state=0).fit(documents, rows)
 
 
 def icy(model):
@@ -254,10 +254,10 @@ def test_a_wide_view_turns_to_the_pacific():
 @pytest.mark.parametrize("kind", [HMDP, MGTM])
 def test_a_planted_topic_is_strong_where_it_was_planted(kind):
     rows = SCENES["country"][0]
-    model = fitted(rows, kind=kind)
+    model = fitted(rows, kind=kind, max_iter=200)
     ax = plots.topic_map(model, rows, icy(model))
     shares = painted(ax, rows["lat"], rows["lon"])
-    assert shares[rows["lat"] > 53].mean() > 0.8 > 0.2 > shares[rows["lat"] < 49].mean()
+    assert shares[rows["lat"] > 53].mean() > 0.9 > 0.1 > shares[rows["lat"] < 49].mean()
     assert "$x^$" in ax.get_title()
     red(ax)
 

@@ -10,7 +10,7 @@ from ..checks import refuse_rows
 from ..io import cells
 from .base import MISSING, UNSEEN, Context, cluster_count
 from .columns import column_of
-from .sphere import FisherMixture, degrees, fit_fisher_mixture, neighbours, unit_vectors
+from .sphere import FisherMixture, coarse_regions, degrees, neighbours, unit_vectors
 
 _POINTS_A_REGION = 40  # a sample of this size is enough to place the regions
 
@@ -27,6 +27,9 @@ def coordinates(metadata: pd.DataFrame, latitude: str, longitude: str) -> np.nda
 class Place(Context):
     """Regions found by a mixture of Fisher distributions, each linked to those that it touches.
 
+    So that no region gives a document's position away, its centre is rounded: to whole degrees
+    if it is remote, and more finely among close regions, down to 0.001° (111 m).
+
     Parameters
     ----------
     latitude, longitude
@@ -40,7 +43,7 @@ class Place(Context):
     >>> towns = pd.DataFrame({"lat": [50.4, 50.4, -33.9], "lon": [7.6, 7.6, 151.2]})
     >>> regions = Place("lat", "lon", n_clusters=2).fit(towns)
     >>> [regions.labels()[node] for node in regions.groups(towns)]
-    ['50.4000, 7.6000', '50.4000, 7.6000', '-33.9000, 151.2000']
+    ['50.0000, 8.0000', '50.0000, 8.0000', '-34.0000, 151.0000']
     """
 
     def __init__(
@@ -71,7 +74,7 @@ class Place(Context):
         >>> from hmdp_core import Place
         >>> towns = pd.DataFrame({"lat": [50.4, -33.9], "lon": [7.6, 151.2]})
         >>> sorted(Place("lat", "lon").fit(towns).labels())
-        ['(missing)', '-33.9000, 151.2000', '50.4000, 7.6000']
+        ['(missing)', '-34.0000, 151.0000', '50.0000, 8.0000']
         """
         points = self._points(metadata)[0]
         rows = len(points) * self._rows_each
@@ -81,7 +84,7 @@ class Place(Context):
             points = np.random.default_rng(random_state).choice(points, sample_size, replace=False)
         self.centres_, self.kappas_ = np.empty((0, 3)), np.empty(0)
         if len(points):
-            self.centres_, self.kappas_ = fit_fisher_mixture(points, count, random_state)
+            self.centres_, self.kappas_ = coarse_regions(points, count, random_state)
         self.links_ = np.array(neighbours(self.centres_).nonzero())
         return self
 
@@ -106,7 +109,7 @@ class Place(Context):
         >>> regions = Place("lat", "lon").fit(towns)
         >>> paris = regions.groups(pd.DataFrame({"lat": [48.9], "lon": [2.4]}))[0]
         >>> regions.labels()[paris]
-        '50.4000, 7.6000'
+        '50.0000, 8.0000'
         """
         points, known = self._points(metadata)
         nodes = np.where(known, UNSEEN, MISSING)

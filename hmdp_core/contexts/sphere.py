@@ -10,6 +10,7 @@ from ..kernels import fisher
 
 EM_STEPS = 12
 LONGEST_LINK = 3.0  # in units of the spacing of regions at its two ends
+GRIDS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1])  # steps in degrees
 _LARGEST_KAPPA = 1e12  # a region of a few metres; beyond it, 1 - R is lost to rounding
 
 
@@ -82,6 +83,30 @@ def fit_fisher_mixture(points: np.ndarray, count: int, seed: int) -> FisherMixtu
         mixture.kappas[alive] = kappas
     used = np.unique(mixture.predict(distinct))
     return FisherMixture(mixture.centres[used], mixture.kappas[used])
+
+
+def on_grid(points: np.ndarray, steps: np.ndarray | float) -> np.ndarray:
+    """Round to multiples of ``steps`` degrees. Meridians are skipped where they crowd."""
+    lat, lon = degrees(points)
+    lat = np.rint(lat / steps) * steps
+    across = steps * np.floor(1 / np.cos(np.radians(lat)))
+    return unit_vectors(lat, np.rint(lon / across) * across)
+
+
+def coarse_regions(points: np.ndarray, count: int, seed: int) -> FisherMixture:
+    """A mixture that is too coarse to give a point back, even if a region has no other.
+
+    Each centre lies on the coarsest grid whose step is at most half the way to the next centre.
+    """
+    centres, kappas = fit_fisher_mixture(on_grid(points, GRIDS[0]), count, seed)
+    room = np.degrees(_spacing(centres, 1)) / 2 if len(centres) > 1 else np.array([np.inf])
+    steps = GRIDS[np.searchsorted(GRIDS[1:], room, side="right")]
+    # Rounding adds its variance. Further digits of κ would tell how far apart the points are.
+    kappas = 1 / (1 / kappas + np.radians(steps) ** 2 / 12)
+    centres, kappas = on_grid(centres, steps), np.array([float(f"{one:.0e}") for one in kappas])
+    kept = np.unique(centres.round(9), axis=0, return_index=True)[1]
+    kept = kept[np.unique(FisherMixture(centres[kept], kappas[kept]).predict(points))]
+    return FisherMixture(centres[kept], kappas[kept])
 
 
 def _delaunay_pairs(centres: np.ndarray) -> np.ndarray:

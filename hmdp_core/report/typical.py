@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..contexts import Embedding, Place
+from ..contexts.sampling import columns_of
 from ..text import PASSAGE_OF
 from .results import Results
 from .wording import shortened
@@ -24,10 +26,11 @@ def typical_documents(results: Results, topics: np.ndarray) -> list[list[Example
 
 
 def _examples(results: Results, rows: list[int], topic: int) -> list[Example]:
-    """Each row's text, and its metadata with the way to find it."""
+    """Each row's text, the way to find it, and its metadata but for its position and vector."""
     source, passages = results.source.rows, results.source.passages
-    vectors = [one.column for one in results.contexts.values() if one.sees_words]
-    table = source.metadata.iloc[rows].drop(columns=[*vectors, PASSAGE_OF], errors="ignore")
+    private = [one for one in results.contexts.values() if isinstance(one, Place | Embedding)]
+    table = source.metadata.iloc[rows]
+    table = table.drop(columns=[*columns_of(private), PASSAGE_OF], errors="ignore")
     columns = [(name, table[name].tolist()) for name in table.columns]
     if source.ids is not None and not source.ids.iloc[rows].equals(table.index.to_series()):
         columns.append((str(source.ids.name), source.ids.iloc[rows].tolist()))

@@ -25,7 +25,7 @@ def test_degrees_are_never_thousands(separator, decimal):
     data = posts(4).assign(lat=50.123, lon=7.456)
     data.to_csv("posts.csv", sep=separator, decimal=decimal, index=False)
     succeeds(*FIT, "--place", "lat,lon")
-    assert sizes("place") == {"50.1230, 7.4560": 4}
+    assert sizes("place") == {"50.0000, 7.0000": 4}
 
 
 def test_na_is_a_missing_answer_unless_it_is_among_the_levels():
