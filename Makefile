@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READER := .venv/reader
+MINIMUM := .venv/minimum
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 CHAPTERS := $(shell find chapters -name '*.ipynb' -not -path '*/.ipynb_checkpoints/*' | sort)
 
-.PHONY: book students test test-chapters test-site lint outputs pins
+.PHONY: book students test test-package test-minimum test-chapters test-site lint outputs pins
 
 book: .venv/installed
 	$(BIN)/jupyter-book build --all --warningiserror --nitpick --keep-going .
@@ -12,11 +13,23 @@ book: .venv/installed
 students: .venv/installed
 	$(BIN)/python -m publishing.students students
 
-test: lint
-	$(BIN)/pytest -q
-	$(MAKE) test-chapters
+test: lint test-package test-chapters
 
-# As a reader's copy would run: alone in an empty folder, with the wheel and no extra.
+# One thread, so that two suites can share two cores; then the few tests that need a second.
+define run-tests
+	NUMBA_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(1) -q -m "not threads"
+	NUMBA_NUM_THREADS=2 $(1) -q -m threads
+endef
+
+test-package: .venv/installed
+	$(call run-tests,$(BIN)/pytest)
+
+# Two versions of numba would overwrite each other's cache.
+test-minimum: $(MINIMUM)/installed
+	$(call run-tests,PATH="$(CURDIR)/$(MINIMUM)/bin:$$PATH" \
+		NUMBA_CACHE_DIR="$(CURDIR)/$(MINIMUM)/numba" pytest -p no:cacheprovider)
+
+# As a reader's copy would run: alone in an empty folder, with the wheel and the extra `chapters`.
 test-chapters: $(READER)/installed
 	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
 		$(BIN)/hatchling build -t wheel -d "$$work/wheel" && \
@@ -53,6 +66,13 @@ pins:
 	touch $@
 
 $(READER)/installed: .venv/installed
-	$(PYTHON) -m venv $(READER)
-	$(READER)/bin/pip install -q -c requirements.txt . nbval
+	$(PYTHON) -m venv --clear $(READER)
+	$(READER)/bin/pip install -q -c requirements.txt ".[chapters]" nbval
+	touch $@
+
+# Python 3.11 only: the oldest versions have no wheels for the newest Pythons.
+$(MINIMUM)/installed: .venv/installed tests/declared.py
+	$(PYTHON) -m venv --clear $(MINIMUM)
+	$(BIN)/python tests/declared.py > $(MINIMUM)/minimum.txt
+	$(MINIMUM)/bin/pip install -q -c $(MINIMUM)/minimum.txt -e ".[book,test]"
 	touch $@

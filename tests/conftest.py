@@ -1,10 +1,20 @@
 import os
 import shutil
+from importlib.util import find_spec
 
+import numba
 import pytest
 from playwright.sync_api import sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update"]
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("threads") and numba.config.NUMBA_NUM_THREADS < 2:
+            item.add_marker(pytest.mark.skip(reason="on one thread it could not fail"))
+        if "pyldavis" in item.name and not find_spec("pyLDAvis"):
+            item.add_marker(pytest.mark.skip(reason="pyLDAvis is not installed"))
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ def bayesian_network(
     observed: Collection[str] = (),
     fixed: Collection[str] = (),
 ) -> Axes:
-    """A plate diagram, drawn by daft.
+    """A plate diagram, drawn by daft; it needs the extra ``chapters``.
 
     ``nodes`` maps a symbol in TeX to its position. A path such as ``"a b c"`` gives the arrows from
     a to b and from b to c. ``plates`` maps a label to left, bottom, width and height.
@@ -34,7 +34,10 @@ def bayesian_network(
     ['$z$', '$w$']
     >>> plt.close()
     """
-    import daft
+    try:
+        import daft
+    except ImportError as error:
+        raise ImportError('this needs daft-pgm: pip install "hmdp-core[chapters]"') from error
 
     pgm = daft.PGM(grid_unit=1.75, node_unit=1.15, dpi=110)
     for name, (x, y) in nodes.items():

@@ -1,5 +1,6 @@
 """The numbers behind the page's charts, which ``templates/report.js`` draws."""
 
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -96,15 +97,15 @@ def _axis(context: Any) -> dict[str, Any]:
 
 def land_path() -> str:
     """The land as an SVG path in hundredths of a degree, east and south."""
-    import shapefile
+    from cartopy.io.shapereader import Reader
 
     from ..datasets import FOLDER
 
     rings = []
-    with shapefile.Reader(FOLDER / "natural_earth" / "ne_110m_land.shp") as layer:
-        for shape in layer.shapes():
-            points = np.rint(np.array(shape.points) * [100, -100]).astype(int)
-            for ring in np.split(points, list(shape.parts)[1:]):
-                steps = np.diff(ring, axis=0).ravel().tolist()
-                rings.append(f"M{ring[0, 0]} {ring[0, 1]}l{' '.join(map(str, steps))}z")
+    with closing(Reader(FOLDER / "natural_earth" / "ne_110m_land.shp")) as layer:
+        for land in layer.geometries():
+            for ring in (land.exterior, *land.interiors):
+                points = np.rint(np.array(ring.coords) * [100, -100]).astype(int)
+                steps = np.diff(points, axis=0).ravel().tolist()
+                rings.append(f"M{points[0, 0]} {points[0, 1]}l{' '.join(map(str, steps))}z")
     return "".join(rings)

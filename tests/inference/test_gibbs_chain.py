@@ -59,6 +59,7 @@ def settled(kind, blocks, each=map):
 
 
 @each_chain
+@pytest.mark.threads
 def test_blocks_sample_as_one_block_does_whatever_the_threads(kind):
     topics, strays = settled(kind, 4)
     assert strays == pytest.approx(settled(kind, 1)[1], rel=0.05) and strays > 50

@@ -198,6 +198,7 @@ def test_odd_corpora_give_proper_distributions(name, max_iter, texts):
 
 
 @pytest.mark.parametrize("model", [LDA(20, method="gibbs"), LDA(300), HDP()], ids=repr)
+@pytest.mark.threads
 def test_the_seed_fixes_a_model_of_real_texts_whatever_the_threads(model):
     texts = datasets.health_news()["text"]
     one, two = (

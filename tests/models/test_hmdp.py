@@ -43,6 +43,7 @@ def fingerprint(n_jobs, method="batch"):
 
 
 @pytest.mark.parametrize("method", ["batch", "online"])
+@pytest.mark.threads
 def test_one_seed_gives_one_model_on_any_threads(method):
     assert fingerprint(1, method) == fingerprint(2, method)
 
@@ -61,6 +62,7 @@ def test_one_seed_gives_one_model_in_a_process_with_more_threads(tmp_path, monke
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.threads
 def test_a_forked_process_can_fit_after_its_parent_used_threads():
     expected = fingerprint(2)
     child = multiprocessing.get_context("fork").Process(
@@ -71,6 +73,7 @@ def test_a_forked_process_can_fit_after_its_parent_used_threads():
     assert child.exitcode == 0
 
 
+@pytest.mark.threads
 def test_python_threads_can_fit_at_once(model):
     with ThreadPoolExecutor(3) as pool:
         for other in pool.map(lambda _: desk_model().fit(TEXTS, TABLE), range(3)):

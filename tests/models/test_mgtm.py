@@ -150,6 +150,7 @@ def test_a_model_survives_saving_and_pickling(variant, tmp_path):
         model.set_params(contexts=[Category("latitude")]).save(tmp_path / "m")
 
 
+@pytest.mark.threads
 def test_the_seed_fixes_a_model_of_real_places_whatever_the_threads():
     places = datasets.place_names()
     documents = datasets.name_tokens(places["name"])
