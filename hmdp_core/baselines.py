@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import evaluation
 from .checks import non_negative, whole_number
-from .contexts.grouping import as_table
 from .contexts.place import coordinates
 from .contexts.sphere import first_centres
 from .evaluation.completion import check_shares_size
+from .io.frames import as_table
 from .kernels import lgta
 from .models.base import TopicModel
 from .models.settings import check_model_size
@@ -200,7 +200,8 @@ class LGTA(TopicModel):
         1.1
         """
         halves = evaluation.split_tokens(self.count_words(documents))
-        return self.completion_perplexity(*halves, metadata)
+        table = self._matching(metadata, halves[0].shape[0], documents)
+        return self.completion_perplexity(*halves, table)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """A baseline has no file format, so this never returns.

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..contexts import Context
-from ..contexts.grouping import as_table
 from ..contexts.sampling import columns_of
+from ..io.frames import as_table
 from ..io.header import suggest
 from .fitted import Fitted
 

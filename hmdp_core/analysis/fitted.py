@@ -12,11 +12,12 @@ from scipy.special import softmax
 
 from ..checks import one_of
 from ..contexts import Context
-from ..contexts.grouping import as_table, groups_of
+from ..contexts.grouping import groups_of
 from ..evaluation.completion import check_shares_size, fold_in_place, perplexity_given, split_tokens
 from ..inference.graph import ContextGraph, Corpus, sum_over_nodes
 from ..inference.own_words import claiming_odds
 from ..inference.state import OwnWords, State, first_eta
+from ..io.frames import as_table
 from .curation import Curation
 
 FURTHER = "none"  # the name of a context that the fit did not have; none of its own may take it

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from ..checks import refuse_rows
 from ..contexts.columns import as_levels, column_of
+from ..io.frames import as_pandas, check_order
 from ..text import PASSAGE, PASSAGE_OF
 from ..text.counts import originals
 from .sums import Sums, membership
@@ -57,11 +58,12 @@ def nesting_of(table: pd.DataFrame, cluster: Any) -> Nesting:
         return Nesting(wholes_of(table), None)
     if not pd.api.types.is_list_like(cluster):
         column = column_of(table, cluster)
-    elif len(column := pd.Series(cluster).rename("cluster")) != len(table):
+    elif len(column := pd.Series(as_pandas(cluster)).rename("cluster")) != len(table):
         raise ValueError(
             f"cluster must name one column, or have a label for each of the {len(table):,} rows; "
             f"it has {len(column):,}"
         )
+    check_order(cluster, table, "cluster")
     codes = _codes(column, "cluster")
     if not codes.any():
         raise ValueError(f"cluster: all rows have the same {column.name!r}; it takes at least two")

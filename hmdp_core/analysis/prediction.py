@@ -7,7 +7,7 @@ from scipy import sparse
 from .. import evaluation
 from ..checks import one_of, small_table, whole_number
 from ..contexts import Context
-from ..contexts.grouping import as_table
+from ..io.frames import as_table
 from ..kernels.threads import threads
 from .columns import known_nodes
 from .fitted import Fitted

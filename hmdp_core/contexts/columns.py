@@ -12,6 +12,7 @@ import pandas as pd
 from ..checks import refuse_rows
 from ..io import cells
 from ..io.cells.strings import value_text
+from ..io.frames import as_table
 from ..io.header import suggest
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]*")
@@ -21,6 +22,7 @@ def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
     """The one column with this name."""
     if not isinstance(name, str | Integral):
         raise TypeError(f"a context's column must be named by text or a number, not {name!r}")
+    metadata = as_table(metadata)
     matches = list(metadata.columns).count(name)
     if matches == 0:
         hint = suggest(name, list(metadata.columns))

@@ -6,17 +6,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from ..io.frames import as_table
 from ..text import PASSAGE_OF
 from .base import UNSEEN, Context
 from .columns import column_of
 from .sampling import fit_to_sample
-
-
-def as_table(metadata: object) -> pd.DataFrame:
-    """The metadata, if it is a data frame."""
-    if not isinstance(metadata, pd.DataFrame):
-        raise TypeError(f"metadata must be a pandas DataFrame, not {type(metadata).__name__}")
-    return metadata
 
 
 def fit_contexts(

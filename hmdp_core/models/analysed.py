@@ -30,8 +30,9 @@ from ..analysis.summary import Summary
 from ..analysis.sums import Sums
 from ..checks import non_negative, whole_number
 from ..contexts import Context
-from ..contexts.grouping import as_table
+from ..io.frames import as_pandas, as_table
 from ..text import Documents
+from ..text.documents import as_sequence
 from .contextual import ContextModel
 
 
@@ -406,7 +407,8 @@ class AnalysedModel(ContextModel):
         >>> model.typical_documents(sport, texts, n=1)["text"].tolist()
         ['A late goal won the cup match']
         """
-        counts, table = self._read_loosely(documents := search.listed(documents), metadata)
+        documents = search.listed(as_sequence(documents))
+        counts, table = self._read_loosely(documents, metadata)
         return typical.typical_documents(
             self.fitted_, topic, documents, counts, table, self.count_words, n, self.n_jobs
         )
@@ -552,7 +554,7 @@ class AnalysedModel(ContextModel):
         >>> model.predict_context(["A late goal", "The new law"], "desk").idxmax(axis=1).tolist()
         ['A', 'B']
         """
-        counts, _ = self._read_loosely(documents, metadata)
+        counts, _ = self._read_loosely(documents := as_sequence(documents), metadata)
         table = prediction.predict_context(
             self.fitted_, counts, name, metadata, population, self.n_jobs
         )
@@ -608,12 +610,13 @@ class AnalysedModel(ContextModel):
             whole_number("n_results", n_results, 1)
         if non_negative("topic_weight", topic_weight) > 1:
             raise ValueError(f"topic_weight must be at most 1, not {topic_weight!r}")
-        asked = search.read_query(query, self.count_words, self.vocabulary_)
+        asked = search.read_query(as_pandas(query), self.count_words, self.vocabulary_)
         if documents is None and metadata is not None:
             raise ValueError("metadata describes the documents to search, and needs them")
         fitted, known, among = prediction.situate(self.fitted_, metadata, population)
         if documents is not None:
-            counts, _ = self._read_loosely(documents := search.listed(documents), metadata)
+            documents = search.listed(as_sequence(documents))
+            counts, _ = self._read_loosely(documents, metadata)
             scores = search.document_scores(
                 fitted, asked, counts, known, among, topic_weight, self.n_jobs
             )

@@ -25,13 +25,13 @@ from ..analysis.fitted import Fitted
 from ..analysis.ldavis import prepared
 from ..checks import one_of, whole_number
 from ..contexts import Context
-from ..contexts.grouping import as_table
 from ..evaluation.completion import check_shares_size
 from ..inference.gibbs import Run
 from ..inference.graph import ContextGraph, Corpus
 from ..inference.plain import check_array
 from ..inference.state import State
 from ..io.archive import write_archive
+from ..io.frames import as_table, is_frame, metadata_for
 from ..text import Counted, Documents, NoWordsError, Reader, Vectorizer, named_columns, vectorizers
 from . import saving
 from .settings import MOST_TOPICS, check_model_size, is_auto
@@ -42,7 +42,8 @@ _ROUTED = {"documents": UNUSED, "metadata": True}
 class TopicModel(TransformerMixin, BaseEstimator, ABC):
     """Documents are texts, lists of tokens or a sparse count matrix.
 
-    Metadata is a data frame, matched to the documents by position. A subclass defines ``_fit``.
+    Metadata is a data frame of pandas, polars or pyarrow, matched to the documents by position.
+    A subclass defines ``_fit``.
     """
 
     n_topics: int
@@ -100,7 +101,8 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         """
         self._check_params()
         counted = self.learn_words(documents, vocabulary=vocabulary)
-        self._fit(counted, self._matching(metadata_among(y, metadata), counted.counts.shape[0]))
+        size = counted.counts.shape[0]
+        self._fit(counted, self._matching(metadata_among(y, metadata), size, documents))
         self._adopt_text(counted)
         return self._warned()
 
@@ -132,9 +134,9 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         """
         self._check_params()
         counted = self.learn_words(documents, vocabulary=vocabulary)
-        metadata = metadata_among(y, metadata)
-        check_shares_size(counted.counts.shape[0], self._most_topics())
-        return self.fit(counted, metadata=metadata)._shares(*self._read(counted.counts, metadata))
+        table = self._matching(metadata_among(y, metadata), counted.counts.shape[0], documents)
+        check_shares_size(len(table), self._most_topics())
+        return self.fit(counted, metadata=table)._shares(*self._read(counted.counts, table))
 
     def transform(self, documents: Documents, metadata: pd.DataFrame | None = None) -> np.ndarray:
         """Each document's topic shares θ. One with no known word gets the mean of its prior.
@@ -173,7 +175,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         True
         """
         check_is_fitted(self)
-        table = self._matching(metadata, 1 if metadata is None else len(as_table(metadata)))
+        table = self._matching(None, 1) if metadata is None else as_table(metadata)
         check_shares_size(len(table), self.fitted_.n_topics)
         fitted, nodes = self.fitted_.placed(table)
         return fitted.curation.added(fitted.alpha * fitted.prior_means(nodes))
@@ -561,22 +563,18 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         self, documents: Documents, metadata: pd.DataFrame | None
     ) -> tuple[sparse.csr_array, pd.DataFrame]:
         counts = self.count_words(documents)
-        return counts, self._matching(metadata, counts.shape[0])
+        return counts, self._matching(metadata, counts.shape[0], documents)
 
     def _shares(self, counts: sparse.csr_array, metadata: pd.DataFrame) -> np.ndarray:
         check_shares_size(counts.shape[0], self.fitted_.n_topics)
         fitted, nodes = self.fitted_.placed(metadata)
         return fitted.curation.added(fitted.shares(Corpus(counts, nodes), self.n_jobs))
 
-    def _matching(self, metadata: pd.DataFrame | None, n_documents: int) -> pd.DataFrame:
+    def _matching(
+        self, metadata: object, n_documents: int, documents: object = None
+    ) -> pd.DataFrame:
         """The metadata, checked to have a row for each document."""
-        if metadata is None:
-            return pd.DataFrame(index=range(n_documents))
-        if len(as_table(metadata)) != n_documents:
-            raise ValueError(
-                f"there are {n_documents:,} documents, but {len(metadata):,} rows of metadata"
-            )
-        return metadata
+        return metadata_for(documents, metadata, n_documents)
 
     def _check_params(self) -> None:
         self._most_topics()
@@ -693,7 +691,7 @@ def give_vectorizer(model: TopicModel, given: Vectorizer) -> None:
 
 def metadata_among(y: Any, metadata: pd.DataFrame | None) -> pd.DataFrame | None:
     """The metadata, which may stand where scikit-learn passes labels. Those are never a dict."""
-    return as_table(y) if metadata is None and isinstance(y, pd.DataFrame | Mapping) else metadata
+    return as_table(y) if metadata is None and (is_frame(y) or isinstance(y, Mapping)) else metadata
 
 
 def _named(documents: object, vocabulary: Iterable[str] | None) -> np.ndarray | None:
@@ -701,4 +699,4 @@ def _named(documents: object, vocabulary: Iterable[str] | None) -> np.ndarray | 
         return None
     if not sparse.issparse(documents):
         raise ValueError("vocabulary= names the columns of a count matrix, and needs one")
-    return named_columns(vocabulary)
+    return named_columns(getattr(vocabulary, "token2id", vocabulary))  # a Dictionary of gensim

@@ -39,6 +39,7 @@ from ..stream.vocabulary import check_reader
 from ..stream.writing import new_folder, topic_columns, write_topics
 from ..text import PASSAGE_OF, Counted, Documents, Vectorizer, vectorizers
 from ..text.counts import originals
+from ..text.documents import text_columns
 from . import saving
 from .analysed import AnalysedModel
 from .base import metadata_among
@@ -261,7 +262,8 @@ class HMDP(AnalysedModel):
         metadata = metadata_among(y, metadata)
         if not hasattr(self, "_state"):
             counted = self.learn_words(documents, vocabulary=vocabulary)
-            table, seed = self._matching(metadata, counted.counts.shape[0]), self._new_seed()
+            table = self._matching(metadata, counted.counts.shape[0], documents)
+            seed = self._new_seed()
             contexts = fit_contexts(self.contexts, table, self._layout_seed(seed))
             fit, corpus = self._planned(contexts, counted.counts, table, seed)
             seeding, training = self._read_seeds(counted), self._training(corpus)
@@ -272,7 +274,7 @@ class HMDP(AnalysedModel):
             self._adopt_text(counted)
             return self._warned()
         counted = self._learn_more_words(documents, vocabulary, int(self.fitted_.group_sizes[-1]))
-        table = self._matching(metadata, counted.counts.shape[0])
+        table = self._matching(metadata, counted.counts.shape[0], documents)
         self._check_unchanged()
         # On copies, so that an error or an interruption leaves the model as it was.
         contexts = deepcopy(self.contexts_)
@@ -293,7 +295,7 @@ class HMDP(AnalysedModel):
     def fit_stream(
         self,
         source: Any,
-        text: str = "text",
+        text: str | Sequence[str] = "text",
         *,
         checkpoint: str | os.PathLike[str] | Checkpoint | None = None,
         client: Any = None,
@@ -308,7 +310,7 @@ class HMDP(AnalysedModel):
             Parquet, CSV, TSV or JSON lines: a file, a folder of parts or a list of these. Or a
             Dask data frame. It has the documents and the contexts' columns, in any order of rows.
         text
-            The column of texts, or of lists of tokens.
+            The column of texts, or of lists of tokens. Several columns are joined.
         checkpoint
             A folder for the fit alone. After an interruption the same call goes on from there, to
             the same model. The folder is removed when the fit is done.
@@ -349,7 +351,7 @@ class HMDP(AnalysedModel):
         if plain := not isinstance(source, Stream):
             if kept.folder is not None:
                 refuse_inside(kept.folder, source)
-            source = stream_of(source, [text], self.contexts, reading)
+            source = stream_of(source, text_columns(text), self.contexts, reading)
         self._fit_stream(
             source, text, kept, client, whole_number("sample_tokens", sample_tokens, 1)
         )
@@ -362,7 +364,7 @@ class HMDP(AnalysedModel):
     def transform_stream(
         self,
         source: Any,
-        text: str = "text",
+        text: str | Sequence[str] = "text",
         *,
         out: str | os.PathLike[str],
         keep: str | Sequence[str] = (),
@@ -405,7 +407,7 @@ class HMDP(AnalysedModel):
         own = {"part", "row", *topic_columns(self.topic_names_)}
         if taken := own.intersection(keep):
             raise ValueError(f"cannot keep {min(taken)!r}: the result has a column of that name")
-        stream = stream_of(source, [text, *keep], self.contexts_.values(), reading)
+        stream = stream_of(source, [*text_columns(text), *keep], self.contexts_.values(), reading)
         with new_folder(out) as draft, ExitStack() as stack:
             pieces, model = stream.pieces(client, stack), copy(self)
             model.n_jobs = self.n_jobs if pieces.local else 1
@@ -550,7 +552,12 @@ class HMDP(AnalysedModel):
         return self._seeding.doubts()
 
     def _fit_stream(
-        self, stream: Stream, text: str, checkpoint: Checkpoint, client: Any, sample_tokens: int
+        self,
+        stream: Stream,
+        text: str | Sequence[str],
+        checkpoint: Checkpoint,
+        client: Any,
+        sample_tokens: int,
     ) -> None:
         """The model changes only once the fit is done."""
         check_reader(reader := self._asked_reader(), self.min_df)

@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..checks import one_of
 from ..contexts import Place
-from ..contexts.grouping import as_table
 from ..contexts.place import coordinates
+from ..io.frames import as_table
 
 _ROWS_AT_ONCE = 20_000  # bounds the memory that the rows' priors take
 
@@ -20,7 +20,7 @@ class Located:
 
     def __init__(self, model: Any, metadata: pd.DataFrame, name: str | None) -> None:
         self.model, self.place = model, _place_of(model, name)
-        nodes = self.place.groups(as_table(metadata))
+        nodes = self.place.groups(metadata := as_table(metadata))
         if not len(self.place.centres_):
             raise ValueError("the place has no regions: it was fitted to rows without coordinates")
         if not (nodes > 0).any():

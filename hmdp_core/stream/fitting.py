@@ -43,8 +43,9 @@ class Counted:
 
 
 def count(
-    source: Items, text: str, contexts: Sequence[Context], reader: Reader, min_df: int | None,
-    graph_of: Callable[[dict[str, Context], int], ContextGraph], seed: int, layout_seed: int,
+    source: Items, text: str | Sequence[str], contexts: Sequence[Context], reader: Reader,
+    min_df: int | None, graph_of: Callable[[dict[str, Context], int], ContextGraph], seed: int,
+    layout_seed: int,
 ) -> Counted:  # fmt: skip
     """Read the texts once. ``graph_of`` takes the fitted contexts and the number of words."""
     read = source.map(read_piece, text, columns_of(contexts), reader)

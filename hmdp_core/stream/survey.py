@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..contexts import Context, Embedding, embedding
-from ..contexts.columns import as_documents
 from ..contexts.sampling import columns_of, fit_to_sample, landmarks
 from ..io.parts import PIECE_ROWS
 from ..text import Reader
+from ..text.documents import documents_in
 from .mapping import Items
 from .source import Piece
 from .vocabulary import Split, split_documents
@@ -27,8 +27,8 @@ class Read(NamedTuple):
     metadata: pd.DataFrame
 
 
-def read_piece(piece: Piece, text: str, columns: list[str], reader: Reader) -> Read:
-    documents = split_documents(as_documents(piece.table[text]), reader)
+def read_piece(piece: Piece, text: str | Sequence[str], columns: list[str], reader: Reader) -> Read:
+    documents = split_documents(documents_in(piece.table, text), reader)
     return Read(piece.place, documents, piece.table[columns])
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import regex
 
-from ..contexts.columns import as_documents
+from ..text.documents import documents_in
 from .kept import storable
 from .source import Piece
 
@@ -43,10 +43,12 @@ def topic_columns(names: pd.Series) -> list[str]:
     return ["_".join([f"topic_{k}", *regex.findall(r"\w+", name)]) for k, name in names.items()]
 
 
-def write_topics(piece: Piece, model: Any, text: str, keep: Sequence[str], folder: Path) -> int:
+def write_topics(
+    piece: Piece, model: Any, text: str | Sequence[str], keep: Sequence[str], folder: Path
+) -> int:
     """Returns the number of rows. A repeated call writes the same file again."""
     table = piece.table
-    shares = np.asarray(model.transform(as_documents(table[text]), table), np.float32)
+    shares = np.asarray(model.transform(documents_in(table, text), table), np.float32)
     keys = pd.DataFrame({"part": table.attrs["source"], "row": table.index}, table.index)
     names = model.topic_names_
     topics = pd.DataFrame(shares[:, names.index], table.index, topic_columns(names))

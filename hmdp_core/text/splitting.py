@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..checks import whole_number
+from ..io.frames import as_pandas
 from .breaks import Breaks, breaks_of
-from .documents import texts_or_lists
+from .documents import as_sequence, texts_or_lists
 from .tokens import blocks_of
 
 PASSAGE_OF, PASSAGE = "passage_of", "passage"
@@ -54,6 +55,7 @@ def passages(table: pd.DataFrame, column: Hashable = "text", words: int = 150) -
     1                   We want peace.  1901           0        2
     2                              No.  1902           1        1
     """
+    table = as_pandas(table)
     words, whole = whole_number("words", words, 1), _documents(table, column)
     parts = dict(_split(whole, words))
     counts = np.ones(len(table), np.int64)
@@ -81,10 +83,11 @@ def are_long(texts: Any) -> bool:
     >>> are_long(["flu shots " * 1_000]), are_long(["flu shots"])
     (True, False)
     """
+    texts = as_sequence(texts)
     column = texts if isinstance(texts, pd.Series) else pd.Series(list(texts), dtype=object)
     if len(column) > _SAMPLE:
         column = column.sample(_SAMPLE, random_state=0)
-    are_texts, each = texts_or_lists(column)
+    are_texts, each = texts_or_lists(column, judged=False)
     if are_texts:
         sizes = np.array([found.words[-1] for _, found in _with_breaks(list(each))])
     else:
@@ -114,7 +117,7 @@ def _documents(table: pd.DataFrame, column: Hashable) -> pd.Series:
 
 def _split(column: pd.Series, words: int) -> Iterator[tuple[int, list[Any]]]:
     """The rows that have several passages, in order, with those."""
-    are_texts, each = texts_or_lists(column)
+    are_texts, each = texts_or_lists(column, judged=False)
     longest = _LONGEST * words
     if not are_texts:
         for row, tokens in enumerate(each):
