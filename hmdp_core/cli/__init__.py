@@ -10,7 +10,7 @@ from typing import Any
 
 import typer
 
-from .options import plain_errors
+from .options import Command, plain_errors
 from .power import power
 from .topics import Apply, Demo, Fit, in_order
 
@@ -52,5 +52,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for verb, options in {"fit": Fit, "apply": Apply, "demo": Demo}.items():
-    app.command(verb, help=options.__doc__)(_subcommand(verb, options))
-app.command()(power)
+    app.command(verb, cls=Command, help=options.__doc__)(_subcommand(verb, options))
+app.command(cls=Command)(power)

@@ -1,10 +1,10 @@
 """Whether documents are split into passages, and whether a stream's are gathered in memory."""
 
 from ..contexts import Context, Tags
-from ..contexts.columns import as_documents
 from ..report.source import Questions, Source
 from ..report.wording import counted
 from ..text import PASSAGE_OF, are_long
+from ..text.documents import documents_in
 from . import streaming
 from .questions import OPTIONS, check_questions
 from .streaming import Parts
@@ -91,7 +91,7 @@ def _passage_words(
         return options.passage_words or fitted_words or PASSAGE_WORDS, asked
     if fitted_words is not None:
         return fitted_words, "splitting into passages as in the fit" * bool(fitted_words)
-    long = are_long(as_documents(parts.head[parts.reading.text]) if parts else source.documents)
+    long = are_long(documents_in(parts.head, parts.reading.text) if parts else source.documents)
     if long and source.marks:
         source.notes.append(
             f"The texts are long, but were left whole, because the table has a column "

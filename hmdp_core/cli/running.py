@@ -118,7 +118,7 @@ def apply(options: Apply) -> None:
         parts.notes += reading.as_fitted(file, remembered, contexts, parts.first_table)[1]
         outline = parts.outline()
     elif file.is_dir() and not reading.of_texts:
-        reading.meta_params = reading.meta_params or remembered.get("meta_params")
+        reading.as_fitted_folder(remembered)
         outline = _read_folder(options, reading, None)[0]
         if lacking := [name for name in columns_of(contexts) if name not in outline.metadata]:
             raise ValueError(f"{file} gives no {lacking[0]!r}, which the model needs")
@@ -151,7 +151,7 @@ def _read_table(
 ) -> tuple[Source, list[Context]]:
     """The documents, or of ``parts`` their outline; and the contexts."""
     file, links = options.file, [*map(links_from, options.network)]
-    if reading.text is None:
+    if not reading.text:
         hint = "; for promoss files, give their folder" * (file.suffix == ".txt")
         raise ValueError(f"say which column of {file} holds the documents (option --text){hint}")
     linked = [name for one in links for name in one if isinstance(name, str)]
@@ -236,7 +236,7 @@ def _explaining_no_words(options: Fit) -> Iterator[None]:
     try:
         yield
     except NoWordsError:
-        column = f", column {options.text!r}" if options.text else ""
+        column = "".join(f", column {name!r}" for name in options.text)
         raise ValueError(
             f"{options.file}{column}: no word is left once stop words and rare words are out; "
             f"check --text, --min-df{', --max-df' * bool(options.max_df)} and --keep-stop-words"

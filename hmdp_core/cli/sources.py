@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.nesting import wholes_of
+from ..checks import TEXT
 from ..contexts import Context, Cycle, Embedding, Ordinal, Place, Tags, Timeline
 from ..contexts.columns import (
-    as_documents,
     as_levels,
     as_numbers,
     as_text,
@@ -27,6 +27,7 @@ from ..contexts.place import coordinates
 from ..contexts.sampling import columns_of
 from ..io import cells
 from ..io.header import suggest
+from ..io.promoss import DOCUMENTS
 from ..io.reading import read_table
 from ..io.rows import named
 from ..io.texts import holds_texts, read_texts
@@ -34,6 +35,7 @@ from ..promoss import read_promoss
 from ..report import Source
 from ..report.wording import counted
 from ..text import PASSAGE, PASSAGE_OF
+from ..text.documents import documents_in, text_columns
 from .topics import Apply, Fit
 
 MARKS = (PASSAGE_OF, PASSAGE)
@@ -43,7 +45,7 @@ MARKS = (PASSAGE_OF, PASSAGE)
 class Reading:
     """The options that say how to read a file."""
 
-    text: str | None = None
+    text: list[str] = field(default_factory=list)
     id: str | None = None
     day_first: bool | None = None
     encoding: str | None = None
@@ -53,6 +55,7 @@ class Reading:
     metadata: Path | None = None
     keep: list[str] = field(default_factory=list)
     of_texts: bool = field(default=False, init=False)  # whether each document is a file
+    as_texts: bool = field(default=False, init=False)  # whether promoss's tokens are split anew
 
     @classmethod
     def of(cls, options: Fit | Apply, asked: Sequence[str]) -> Self:
@@ -67,11 +70,11 @@ class Reading:
             folder.is_dir() and not is_promoss(options) and holds_texts(folder)
         ):
             # Parts of one column look like texts, and only --text tells them apart.
-            reading.of_texts = options.text in (None, "text") or options.metadata is not None
+            reading.of_texts = options.text in ([], ["text"]) or options.metadata is not None
         if reading.of_texts:
-            if options.text not in (None, "text"):
+            if options.text not in ([], ["text"]):
                 raise ValueError(f"the documents are the files in {folder}; leave out --text")
-            reading.text, reading.id = "text", options.id or "file"
+            reading.text, reading.id = ["text"], options.id or "file"
         if not options.day_first:
             reading.day_first = False if options.month_first else None
         return reading
@@ -85,7 +88,7 @@ class Reading:
             raise ValueError(f"--decimal takes '.' or ',', not {self.decimal!r}")
 
     def wanted(self, columns: Sequence[str]) -> list[str]:
-        names = (name for name in (self.text, *columns, self.id, *self.keep) if name is not None)
+        names = (name for name in (*self.text, *columns, self.id, *self.keep) if name is not None)
         return list(dict.fromkeys(names))
 
     def options(self) -> dict[str, Any]:
@@ -107,6 +110,12 @@ class Reading:
         """What a model keeps of this, for ``as_fitted``."""
         return {name: getattr(self, name) for name in ("text", "id", "day_first", "meta_params")}
 
+    def as_fitted_folder(self, remembered: dict[str, Any]) -> None:
+        """A model that learned its words from texts reads the lines of corpus.txt as texts."""
+        self.meta_params = self.meta_params or remembered.get("meta_params")
+        # A fit to tokens remembers an empty list. Format 4 has None, and took corpus.txt for texts.
+        self.as_texts = self.meta_params is not None and remembered.get("text", []) != []
+
     def as_fitted(
         self,
         file: Path,
@@ -122,14 +131,15 @@ class Reading:
             notes.append(
                 f"Dates such as 01/02/2020 were read with the {first} first, as in the fit."
             )
-        self.text = self.text or remembered.get("text")
-        unsure = {"text": "text"} if self.text is None else {}
-        if self.id is None and remembered.get("id"):
-            unsure["id"] = remembered["id"]
-        table = read(file, columns_of(contexts), [*unsure.values()])
-        for option, name in unsure.items():
-            setattr(self, option, name if name in table else None)
-        if self.text is None:
+        if not self.text and remembered.get("text"):
+            self.text = text_columns(remembered["text"])
+        fitted_id = remembered.get("id") if self.id is None else None
+        unsure = [] if self.text else ["text"]
+        table = read(file, columns_of(contexts), [*unsure, *filter(None, [fitted_id])])
+        self.text = self.text or [name for name in unsure if name in table]
+        if fitted_id in table:
+            self.id = fitted_id
+        if not self.text:
             raise ValueError(
                 f"the model does not say which column of {file} holds the documents; give it with "
                 f"--text ({suggest('', list(table.columns))})"
@@ -139,7 +149,7 @@ class Reading:
 
 def is_promoss(options: Fit | Apply) -> bool:
     """Whether the input, which is a folder, is one of promoss."""
-    found = any((options.file / name).exists() for name in ("corpus.txt", "texts.txt"))
+    found = any((options.file / name).exists() for name in DOCUMENTS)
     return (found and options.metadata is None) or options.meta_params is not None
 
 
@@ -160,7 +170,7 @@ def from_table(
     """The documents of a table, with the columns that the contexts read."""
     metadata = metadata_in(table, contexts)
     name = file.resolve().name if reading.of_texts else file.name
-    source = Source(name, as_documents(table[reading.text]), metadata, kept=table[reading.keep])
+    source = Source(name, documents_in(table, reading.text), metadata, kept=table[reading.keep])
     source.marks = tuple(mark for mark in MARKS if mark in table)
     if PASSAGE_OF in table:
         wholes_of(table)  # it refuses an empty cell
@@ -202,6 +212,8 @@ def from_folder(
     documents, metadata, contexts = read_promoss(
         folder, reading.meta_params, tz=zone, encoding=reading.encoding
     )
+    if reading.as_texts:
+        documents = documents.map(" ".join).astype(TEXT)
     kept = metadata[[column_of(metadata, name).name for name in reading.keep]]
     return Source(folder.resolve().name, documents, metadata, unit="line", kept=kept), contexts
 

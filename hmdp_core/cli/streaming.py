@@ -66,7 +66,7 @@ class Parts:
 
     def fit(self, model: Any, options: Fit) -> Checkpoint:
         """The checkpoint outlives the fit, as writing the results takes a while too."""
-        columns = [str(self.reading.text), *columns_of(model.contexts)]
+        columns = [*self.reading.text, *columns_of(model.contexts)]
         prepare = partial(_prepared, self.reading, model.contexts)
         stream = Stream(self.path, [*dict.fromkeys(columns)], self.reading.options(), prepare)
         checkpoint = Checkpoint(options.out / CHECKPOINT, outlives_fit=True)
@@ -128,6 +128,6 @@ def _is_wanted(options: Fit | Apply, reading: Reading) -> bool:
 def _prepared(reading: Reading, contexts: Sequence[Context], table: pd.DataFrame) -> pd.DataFrame:
     """The contexts' columns as the command reads them from a whole table."""
     for name, column in metadata_in(table, contexts).items():
-        if name != reading.text:
+        if name not in reading.text:
             table[name] = column
     return table

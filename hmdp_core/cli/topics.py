@@ -23,7 +23,7 @@ def _option(panel: str | None, metavar: str, text: str, **more: Any) -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, **more)
 
 
-def _repeated(metavar: str, text: str, panel: str = CONTEXTS) -> Any:
+def _repeated(metavar: str, text: str, panel: str | None = CONTEXTS) -> Any:
     return _option(panel, metavar, text, default_factory=list, show_default=False)
 
 
@@ -131,7 +131,9 @@ class Fit(Shared):
 
     file: Input
     out: Out
-    text: Annotated[str | None, _option(None, "COL", "The column of documents.")] = None
+    text: Annotated[
+        list[str], _repeated("COL", "The column of documents; several are joined.", None)
+    ]
     timeline: Annotated[
         list[str],
         _repeated(
@@ -220,8 +222,8 @@ class Apply(Shared):
     file: Input
     out: Out
     text: Annotated[
-        str | None, _option(None, "COL", "The column of documents; by default the fit's.")
-    ] = None
+        list[str], _repeated("COL", "The columns of documents; by default the fit's.", None)
+    ]
     curation: Annotated[
         Path | None, _option(None, "FILE", "JSON that names, merges and hides topics.")
     ] = None

@@ -1,6 +1,7 @@
 """The input folders of promoss, the thesis's own tool, as plain tables.
 
-A folder holds ``corpus.txt`` with ``meta.txt``, or ``texts.txt`` with ``groups.txt``.
+A folder holds ``corpus.txt`` or ``wordsets``, perhaps with ``meta.txt``; or ``texts.txt`` with
+``groups.txt``. ``words.txt`` is the vocabulary.
 """
 
 import re
@@ -17,10 +18,14 @@ from .cells.strings import value_text
 from .decoding import to_utf8
 from .errors import file_errors, option
 
-_KINDS = {"G": "place", "T": "time", "O": "ordinal", "N": "nominal"}
+DOCUMENTS = ("corpus.txt", "wordsets", "texts.txt")
+
+_KINDS = {"G": "place", "T": "time", "O": "ordinal", "C": "cyclic", "N": "nominal"}
 _TIME_PARTS = {"L": "line", "Y": "year", "M": "month", "W": "week", "D": "day"}
 _EXAMPLE = "such as 'G(1000);T(L1000,Y100,M10,W20,D10);O;N'"
-_FIELD = re.compile(r"([GO])(?:\((\d+)\))?|(N)|(T)(?:\(([LYMWD]\d*(?:,[LYMWD]\d*)*)\))?", re.ASCII)
+_FIELD = re.compile(r"([GOC])(?:\((\d+)\))?|(N)|(T)(?:\(([LYMWD]\d*(?:,[LYMWD]\d*)*)\))?", re.ASCII)
+_TOKEN = re.compile(r"\S+", re.ASCII)
+_MOST_TOKENS = 5 * 10**8
 _LATEST = 1e11  # seconds; a larger number is in another unit
 _YEAR_OR_DATE = r"(?:1[5-9]|20)\d\d(?:(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])?)?"
 
@@ -32,7 +37,7 @@ class Field(NamedTuple):
     [Field(kind='week', columns=('time',), n_clusters=20, parents=None)]
     """
 
-    kind: str  # place, line, year, month, week, day, ordinal, nominal or groups
+    kind: str  # place, line, year, month, week, day, ordinal, cyclic, nominal or groups
     columns: tuple[str, ...]
     n_clusters: int | None = None
     parents: dict[str, list[str]] | None = None  # of groups: the clusters of each
@@ -53,7 +58,7 @@ class Folder(NamedTuple):
 def read_folder(
     path: str | PathLike[str], description: str | None = None, encoding: str | None = None
 ) -> Folder:
-    r"""Read ``corpus.txt`` as texts, or without a ``description`` ``texts.txt`` as token lists.
+    r"""The documents as lists of tokens. Without a ``description``, ``texts.txt`` comes first.
 
     >>> folder = getfixture("tmp_path")
     >>> _ = (folder / "corpus.txt").write_text("flu shots\n")
@@ -65,19 +70,37 @@ def read_folder(
     folder = Path(path)
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder")
-    if description is not None:
-        return _read_corpus(folder, description, encoding)
-    if (folder / "texts.txt").exists():
-        return _read_texts(folder, encoding)
-    if (folder / "corpus.txt").exists():
+    found = [name for name in DOCUMENTS if (folder / name).exists()]
+    if description is None and not found:
+        raise ValueError(
+            f"{folder} is a folder with neither corpus.txt, wordsets nor texts.txt; for a table, "
+            "give its file"
+        )
+    grouped = description is None and "texts.txt" in found
+    name = "texts.txt" if grouped else "wordsets" if found[:1] == ["wordsets"] else "corpus.txt"
+    lines, words = _lines(folder / name, encoding), None
+    if name == "wordsets" or (folder / "words.txt").exists():
+        words = _lines(folder / "words.txt", encoding)
+    if grouped:
+        lines, table, fields = _with_groups(lines, _lines(folder / "groups.txt", encoding))
+    elif description is not None:
+        lines, table, fields = _with_meta(lines, _lines(folder / "meta.txt", encoding), description)
+    elif (folder / "meta.txt").exists():
         raise ValueError(
             f"{folder / 'meta.txt'} needs a description of its values, {_EXAMPLE} "
             f"{option('meta_params')}"
         )
-    raise ValueError(
-        f"{folder} is a folder with neither corpus.txt and meta.txt, nor texts.txt and "
-        "groups.txt; for a table, give its file"
-    )
+    else:
+        lines = lines.loc[: lines.index[lines != ""][-1]]
+        table, fields = pd.DataFrame(index=lines.index), []
+    if words is not None and name == "wordsets":
+        tokens = _from_counts(lines, words)
+    else:
+        tokens = [_TOKEN.findall(line) for line in lines.tolist()]
+        if words is not None:
+            known = set(words)
+            tokens = [[token for token in some if token in known] for some in tokens]
+    return Folder(pd.Series(tokens, lines.index, object, "text"), table, fields)
 
 
 def parse_description(description: str) -> list[list[Field]]:
@@ -117,7 +140,7 @@ def _lines(path: Path, encoding: str | None) -> pd.Series:
     return pd.Series(lines, range(1, len(lines) + 1), TEXT, str(path)).str.strip()
 
 
-def _refuse(lines: pd.Series, bad: pd.Series, problem: str) -> None:
+def _refuse(lines: pd.Series, bad: pd.Series | np.ndarray, problem: str) -> None:
     if bad.any():
         line = lines.index[bad][0]
         raise ValueError(f"{lines.name}, line {line}: {lines[line][:80]!r} {problem}")
@@ -125,7 +148,7 @@ def _refuse(lines: pd.Series, bad: pd.Series, problem: str) -> None:
 
 def _split(lines: pd.Series, mark: str, count: int) -> list[pd.Series]:
     """The first ``count`` values of each line, missing where they are empty."""
-    parts = lines.str.split(mark, expand=True).reindex(columns=range(count))
+    parts = lines.str.split(mark, n=count, expand=True).reindex(columns=range(count))
     values = [
         parts[place].astype(TEXT).str.strip().rename(str(lines.name)) for place in range(count)
     ]
@@ -138,9 +161,30 @@ def _numbers(values: pd.Series, what: str, least: float, most: float) -> pd.Seri
     return numbers
 
 
-def _read_corpus(folder: Path, description: str, encoding: str | None) -> Folder:
+def _from_counts(lines: pd.Series, words: pd.Series) -> list[list[str]]:
+    """Lines of SVMlight. scikit-learn's reader would skip empty ones, and refuse unsorted ids."""
+    fits = lines.str.fullmatch(r"(?:[^\s:]+(?:\s+|$))?(?:[0-9]{1,9}:[0-9]{1,7}(?:\.0*)?(?:\s+|$))*")
+    _refuse(lines, ~fits, "is not a label and then pairs of whole numbers, as in 2 0:1 7:3")
+    pairs = lines.str.extractall(r"([0-9]+):([0-9]+)").astype(np.int64)
+    ids, counts, rows = pairs[0], pairs[1], pairs.index.get_level_values(0)
+    size = words.index[words != ""][-1]
+    first = int(not (ids == 0).any())
+    beyond = lines.index.isin(rows[ids >= size + first])
+    _refuse(lines, beyond, f"has an id beyond the {size:,} words of words.txt")
+    if first and ids.max() < size:
+        raise ValueError(
+            f"{lines.name} uses neither the first nor the last id of words.txt, so they may count "
+            f"from 0 or from 1; to tell which, add 0:0 or {size}:0 to a line"
+        )
+    if counts.sum() > _MOST_TOKENS:
+        raise ValueError(f"{lines.name} counts more than {_MOST_TOKENS:,} tokens")
+    tokens = words.to_numpy(object)[ids - first].repeat(counts)
+    ends = np.bincount(rows, counts, len(lines) + 1).cumsum().astype(int)
+    return [some.tolist() for some in np.split(tokens, ends[1:-1])]
+
+
+def _with_meta(documents: pd.Series, meta: pd.Series, description: str) -> Folder:
     described = parse_description(description)
-    documents, meta = (_lines(folder / name, encoding) for name in ("corpus.txt", "meta.txt"))
     # Blank lines at the end are empty documents only as far as the other file goes on.
     size = max(lines.index[lines != ""][-1] for lines in (documents, meta))
     if min(len(documents), len(meta)) < size:
@@ -151,23 +195,26 @@ def _read_corpus(folder: Path, description: str, encoding: str | None) -> Folder
         )
     documents, meta = documents.iloc[:size], meta.iloc[:size]
     count = len(described)
-    fits = meta.str.fullmatch(f"(?:[^;]*;){{{count - 1}}}[^;]*[; ]*")
-    _refuse(meta, ~fits, f"does not have the {count} value{'s' * (count > 1)} of {description!r}")
+    few = meta.str.count(";") < count - 1
+    _refuse(meta, few, f"does not have the {count} value{'s' * (count > 1)} of {description!r}")
     table = pd.DataFrame(index=meta.index)
     for (field, *_), values in zip(described, _split(meta, ";", count), strict=True):
         for name, column in zip(field.columns, _columns(field.kind, values), strict=True):
             table[name] = column
     table.attrs = {"source": meta.name}
-    return Folder(documents.rename("text"), table, [one for many in described for one in many])
+    return Folder(documents, table, [one for many in described for one in many])
 
 
 def _columns(kind: str, values: pd.Series) -> list[pd.Series]:
     if kind == "nominal":
         return [values]
     values = value_text(values)
-    if kind == "ordinal":
-        largest = float(np.finfo(float).max)
-        return [_numbers(values, "a number, as an ordinal value must be", -largest, largest)]
+    if kind in ("ordinal", "cyclic"):
+        numbers = pd.to_numeric(values, errors="coerce").astype(float)
+        if np.isfinite(numbers[values.notna()]).all():
+            return [numbers]
+        order = pd.DataFrame({"number": numbers, "text": values}).sort_values(["number", "text"])
+        return [values.astype(pd.CategoricalDtype(order["text"].dropna().unique(), ordered=True))]
     if kind == "place":
         _refuse(values, values.notna() & (values.str.count(",") != 1), "is not latitude,longitude")
         latitude, longitude = _split(values, ",", 2)
@@ -181,9 +228,8 @@ def _columns(kind: str, values: pd.Series) -> list[pd.Series]:
     return [pd.to_datetime((seconds * 1e6).round().astype("Int64"), unit="us", utc=True)]
 
 
-def _read_texts(folder: Path, encoding: str | None) -> Folder:
-    parents = _read_groups(_lines(folder / "groups.txt", encoding))
-    lines = _lines(folder / "texts.txt", encoding)
+def _with_groups(lines: pd.Series, links: pd.Series) -> Folder:
+    parents = _read_groups(links)
     lines = lines[lines != ""]  # even an empty document has its groups
     count = len(parents)
     fits = lines.str.fullmatch(rf"(?s)[0-9]+(?:,[0-9]+){{{count - 1}}}(?:\s.*)?")
@@ -198,8 +244,7 @@ def _read_texts(folder: Path, encoding: str | None) -> Folder:
         table[name] = values
         fields.append(Field("groups", (name,), parents=parents[context]))
     table.attrs = {"source": lines.name}
-    words = pd.Series([line.split()[1:] for line in lines.tolist()], lines.index, object, "text")
-    return Folder(words, table, fields)
+    return Folder(lines.str.replace(r"^[0-9,]+\s?", "", regex=True), table, fields)
 
 
 def _read_groups(lines: pd.Series) -> dict[int, dict[str, list[str]]]:
