@@ -17,6 +17,7 @@ def migrate(tree: dict[str, Any]) -> None:
     if tree["version"] != 4:
         return
     del tree["text"]["first_rules"]
+    tree["text"]["keeps_markup"] = True
     tree["curation"] = {}
     for context in tree.get("contexts", ()):
         if chosen := context["fitted"].pop("chosen_count_", None):

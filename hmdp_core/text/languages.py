@@ -1,11 +1,13 @@
 """The languages, with their stop words and stemmers."""
 
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 import pandas as pd
 import Stemmer
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from ..datasets import FOLDER
 
 _CODES = dict(
     entry.split(":")
@@ -21,17 +23,6 @@ _CODES = dict(
     """.split()
 )
 _NAMES = {code: name for name, code in _CODES.items()} | {"nb": "norwegian", "nn": "norwegian"}
-# For these, bm25s has short lists of function words. Those of stopwords-iso also hold nouns such
-# as "Menschen", "trabajo" and "Россия", so they serve only where there is no other.
-_SHORT_LISTS = (
-    "danish dutch french german italian norwegian portuguese russian spanish swedish turkish"
-).split()
-# Forms of auxiliary verbs that are also the nouns state, summer and sense.
-_ALSO_NOUNS = {
-    "french": {"été"},
-    "italian": {"stato", "stati"},
-    "spanish": {"estado", "estados", "sentido", "sentidos"},
-}
 
 
 def language_name(language: Any, argument: str = "language") -> str:
@@ -81,19 +72,13 @@ def stop_words_of(language: str) -> frozenset[str]:
     >>> "und" in stop_words_of("de"), "menschen" in stop_words_of("de")
     (True, False)
     """
-    name = language_name(language)
-    if name == "english":
-        return frozenset(ENGLISH_STOP_WORDS | {"ll", "ve"})
-    # These load only when asked for, which spares English the time.
-    if name in _SHORT_LISTS:
-        from bm25s import stopwords
+    return _stop_lists().get(_CODES[language_name(language)], frozenset())
 
-        words = getattr(stopwords, f"STOPWORDS_{name.upper()}")
-    else:
-        import stopwordsiso
 
-        words = stopwordsiso.stopwords(_CODES[name])
-    return frozenset(words) - _ALSO_NOUNS.get(name, set())
+@cache
+def _stop_lists() -> dict[str, frozenset[str]]:
+    table = pd.read_csv(FOLDER / "stop_words.csv.gz", dtype=object, na_filter=False)
+    return {str(code): frozenset(words) for code, words in table.groupby("language")["word"]}
 
 
 def stems_of(words: list[str], language: str) -> list[str]:

@@ -69,6 +69,7 @@ class Reader:
     pairs: tuple[Pair, ...] = ()
     max_df: float | None = None
     common: tuple[str, ...] = ()  # the words or stems that max_df has left out
+    keeps_markup: bool = False  # as a model of format 4 does
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "common", tuple(self.common))  # a file holds a list
@@ -214,7 +215,9 @@ class Reader:
             return from_lists(documents)
         if self.vectorizer is not None:
             return from_lists(vectorizers.analysed(self.vectorizer, documents))
-        return from_texts(documents, self.language, gaps=self.phrases)
+        return from_texts(
+            documents, self.language, gaps=self.phrases, keeps_markup=self.keeps_markup
+        )
 
     def keys_of(self, tokens: Tokens, texts: bool, vocabulary: list[str]) -> Keys:
         """What each word is counted as. A word of the vocabulary is never a stop word."""

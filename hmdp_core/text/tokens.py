@@ -13,6 +13,7 @@ from scipy import sparse
 
 from .counts import MOST_REPEATS, checked_counts, count_duplicates
 from .documents import slices
+from .markup import all_without_markup, unescaped
 from .unspaced import paired
 from .words import PLAIN_WORD, byte_table, words_and_gaps
 
@@ -100,13 +101,19 @@ def from_lists(documents: Iterable[list[str]]) -> Tokens:
     return Tokens(np.asarray(starts), np.asarray(ids), list(number))
 
 
-def from_texts(texts: Iterable[str], language: str | None, *, gaps: bool) -> Tokens:
+def from_texts(
+    texts: Iterable[str], language: str | None, *, gaps: bool, keeps_markup: bool = False
+) -> Tokens:
     """The stream that ``tokenize`` would give; with ``gaps``, also what stands between words.
 
     Arrow cuts the texts at white space, and only the distinct chunks meet the rules for words.
     """
     table = byte_table(language, blank=not gaps)
-    blocks = [_chunks(block, table) for block in blocks_of(texts)]
+    if keeps_markup:
+        arrays = map(_as_array, blocks_of(texts))
+    else:
+        arrays = map(all_without_markup, map(_as_array, blocks_of(map(unescaped, texts))))
+    blocks = [_chunks(block, table) for block in arrays]
     merged = pa.concat_arrays([chunks.dictionary for _, chunks in blocks]).dictionary_encode()
     words_of_chunk, words = _words_of(merged.dictionary, language, gaps)
     starts, ids, first = [np.zeros(1, np.int64)], [], 0
@@ -136,11 +143,17 @@ def blocks_of(texts: Iterable[str]) -> Iterator[list[str]]:
     yield block
 
 
-def _chunks(block: list[str], table: bytes) -> tuple[np.ndarray, pa.DictionaryArray]:
+def _as_array(block: list[str]) -> pa.Array:
+    try:
+        return pa.array(block, pa.large_string())
+    except UnicodeEncodeError:  # half an emoji is no letter
+        return pa.array([text.encode("utf-8", "replace") for text in block], pa.large_string())
+
+
+def _chunks(block: pa.Array, table: bytes) -> tuple[np.ndarray, pa.DictionaryArray]:
     """Where each text's chunks start, and the chunks."""
-    encoded = [text.encode("utf-8", "replace") for text in block]  # half an emoji is no letter
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    buffers = pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded).translate(table))
+    _, offsets, data = block.buffers()
+    buffers = offsets, pa.py_buffer(data.to_pybytes().translate(table))
     split = pc.ascii_split_whitespace(pa.LargeStringArray.from_buffers(len(block), *buffers))
     return split.offsets.to_numpy(), split.values.dictionary_encode()
 

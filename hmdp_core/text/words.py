@@ -1,6 +1,7 @@
 """What a word is, in any script.
 
-A saved model relies on these rules. To change them, keep the old ones for older files.
+A saved model relies on these rules. To change them, keep the old ones for older files, as
+``Reader.keeps_markup`` does.
 """
 
 import unicodedata
@@ -9,6 +10,7 @@ from string import ascii_uppercase, punctuation
 import regex
 
 from .languages import language_name
+from .markup import without_markup
 from .unspaced import HAN, HIRAGANA, SOUTH_EAST, UNSPACED, is_unspaced, paired
 
 # Soft hyphens, direction marks, variation selectors, keycaps and the Arabic stretching stroke.
@@ -54,6 +56,7 @@ PLAIN_WORD = "^[a-z0-9_]{2,}$"  # what is one word as it stands
 def tokenize(text: str, language: str | None = None) -> list[str]:
     """The words of two or more characters, in lower case.
 
+    Links, addresses, handles, HTML and numbers in parts, such as 3,500 or 12:30, are not words.
     Scripts without spaces give overlapping pairs of characters, or one if it stands alone.
     ``language`` matters to the Turkish I, and removes the vowel points of Arabic and Hebrew.
 
@@ -70,8 +73,8 @@ def tokenize(text: str, language: str | None = None) -> list[str]:
     (['北京', '京大', '大学', '学的', 'iphone', '猫'], ['ışık', 'izmir'])
     """
     name = None if language is None else language_name(language)
-    words = [word for word in words_and_gaps(text, name) if word and word != "\n"]
-    return paired(words).to_pylist() if any(map(is_unspaced, words)) else words
+    words = [*filter(None, words_and_gaps(without_markup(text).replace("\n", " "), name))]
+    return paired(words).to_pylist() if is_unspaced("".join(words)) else words
 
 
 def words_and_gaps(text: str, language: str | None) -> list[str]:
