@@ -85,7 +85,7 @@ def refuse_lookalikes(*columns: pd.Series) -> None:
 def refuse_text_among_numbers(column: pd.Series, known: pd.Series) -> None:
     """An id that is not among the known ones may be right, but not if it is of another kind."""
     if known.notna().any() and known.dropna().astype(TEXT).str.fullmatch("[0-9]+").all():
-        text = column.notna() & ~column.astype(TEXT).str.fullmatch("[0-9]+")
+        text = column.notna() & ~column.astype(TEXT).str.fullmatch("[0-9]+", na=False)
         refuse_rows(column, text, f"is not a number, as those in {known.attrs['source']} are")
 
 
