@@ -13,7 +13,7 @@ from ..contexts import Context
 from ..contexts.sampling import columns_of
 from ..io.folders import files_in, refuse_inside
 from ..io.header import count_named
-from ..io.parts import read_pieces
+from ..io.reading import read_pieces
 from ..report import Source
 from ..stream.checkpoint import Checkpoint
 from ..stream.source import Stream

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ..io.decoding import to_utf8
+from ..io.formats import read_text
 from ..io.header import name_key
 from ..io.reading import read_table
 
@@ -15,7 +15,7 @@ def _lines(option: str, path: Path, encoding: str | None) -> dict[int, str]:
     """By their numbers, without empty ones and comments."""
     if not path.is_file():
         raise ValueError(f"{option} takes a file of words, and there is no file {path}")
-    lines = to_utf8(path.read_bytes(), encoding, str(path)).decode().splitlines()
+    lines = read_text(path, encoding).splitlines()
     return {n: line for n, line in enumerate(map(str.strip, lines), 1) if line[:1] not in ("", "#")}
 
 

@@ -1,10 +1,11 @@
 """What the readers say when a file fails them, or an option is needed."""
 
-import gzip
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+_SHOWN = 5
 
 
 def option(name: str) -> str:
@@ -16,9 +17,19 @@ def option(name: str) -> str:
     return f"(option --{name.replace('_', '-')}; {name}= in Python)"
 
 
+def few(names: Sequence[Any]) -> str:
+    """The first names, for a message.
+
+    >>> few("abcdefg")
+    "'a', 'b', 'c', 'd', 'e' and 2 more"
+    """
+    more = f" and {len(names) - _SHOWN:,} more" * (len(names) > _SHOWN)
+    return ", ".join(repr(name)[:120] for name in names[:_SHOWN]) + more
+
+
 @contextmanager
 def file_errors(path: Path) -> Iterator[None]:
-    """A failure to read or unzip ``path`` becomes a ValueError that names it.
+    """A failure to read ``path`` becomes a ValueError that names it.
 
     >>> with file_errors(path := Path("absent.csv")):
     ...     path.read_bytes()
@@ -29,7 +40,5 @@ def file_errors(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise ValueError(f"{path} does not exist") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"{path} is a truncated or damaged gzip file: {error}") from None
     except OSError as error:
         raise ValueError(f"{path} cannot be read: {error.strerror}") from None

@@ -11,6 +11,7 @@ from typing import Any
 HEAD_ROWS = 100  # the header is among this many rows
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 _NAMES_SHOWN = 20
+_SURVEY_LABELS = {"openendedresponse", "responseid"}  # of SurveyMonkey, and the older Qualtrics
 
 
 def name_key(name: Any) -> str:
@@ -68,6 +69,30 @@ def _header_by_shape(filled: list[list[int]]) -> int:
     while header and len(filled[header - 1]) > 1:
         header -= 1
     return header
+
+
+def count_header_rows(rows: Sequence[Sequence[Any]]) -> int | None:
+    """How many of a table's first rows describe its columns, or None if that is in doubt.
+
+    Survey programs put the questions, or the kinds of answer, below the names.
+
+    >>> count_header_rows([["EndDate", "Q1"], ["End Date", "Why?"], ["2024-03-14", "The noise"]])
+    2
+    """
+    if len(rows) < 2:
+        return 1
+    for number, row in enumerate(rows[1:3], 2):
+        if any(str(cell).startswith('{"ImportId"') for cell in row):
+            return number
+    names, second = ([re.sub(r"[\W_]", "", name_key(cell)) for cell in row] for row in rows[:2])
+    if _SURVEY_LABELS & {*second} or (names[0], second[0]) == ("respondentid", ""):
+        return 2
+    starts = ({str(row[n])[:1] for row in rows[2:]} - {""} for n in range(len(names)))
+    numeric = [n for n, found in enumerate(starts) if "".join(found - {"-"}).isdigit()]
+    labels = {second[n] for n in numeric if second[n][:1].isalpha()}
+    if any(second[n] == names[n] and second[n] in labels for n in numeric):
+        return 2
+    return None if len(labels) == len(numeric) > 1 else 1
 
 
 def suggest(name: Hashable, names: Sequence[Hashable]) -> str:

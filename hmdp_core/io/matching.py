@@ -2,24 +2,13 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import Any
 
 import pandas as pd
 
 from ..checks import refuse_rows
-
-_SHOWN = 5
-
-
-def few(names: Sequence[Any]) -> str:
-    """The first names, for a message.
-
-    >>> few("abcdefg")
-    "'a', 'b', 'c', 'd', 'e' and 2 more"
-    """
-    more = f" and {len(names) - _SHOWN:,} more" * (len(names) > _SHOWN)
-    return ", ".join(repr(name)[:120] for name in names[:_SHOWN]) + more
+from .errors import few
 
 
 def rows_of_files(table: pd.DataFrame, files: list[str], source: str) -> tuple[Hashable, list[int]]:

@@ -15,8 +15,8 @@ import pandas as pd
 
 from ..checks import TEXT
 from .cells.strings import value_text
-from .decoding import to_utf8
 from .errors import file_errors, option
+from .formats import read_text
 
 DOCUMENTS = ("corpus.txt", "wordsets", "texts.txt")
 
@@ -132,7 +132,7 @@ def parse_description(description: str) -> list[list[Field]]:
 def _lines(path: Path, encoding: str | None) -> pd.Series:
     """The lines by their number, without spaces around them."""
     with file_errors(path):
-        text = to_utf8(path.read_bytes(), encoding, str(path)).decode()
+        text = read_text(path, encoding)
     if not text.strip():
         raise ValueError(f"{path} is empty")
     end = "\n" if "\n" in text else "\r"  # splitlines would also cut at marks inside a document

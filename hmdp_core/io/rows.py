@@ -1,38 +1,65 @@
-"""From cells to a table: name its columns, and refuse the rows that are not data."""
+"""From cells to a table: name its columns, and leave out or refuse the rows that are not data."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ..checks import TEXT
 from .cells import numbers
 from .cells.strings import as_str
-from .header import count_named, looks_like_data, name_columns
+from .header import (
+    HEAD_ROWS,
+    count_header_rows,
+    count_named,
+    looks_like_data,
+    name_columns,
+    name_key,
+)
 
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|totale|totaal|sum|summe|(ins)?gesamt)\b.{0,20}")
 _ROUNDING = 0.01  # of a total, as rounded shares need not add up
 
 
 def below_header(
-    cells: pd.DataFrame, columns: Sequence[str], wanted: Sequence[str], source: str
-) -> tuple[pd.DataFrame, int]:
-    """The filled rows of ``cells``, named by the first, and the number of the row below that."""
-    cells = cells.dropna(how="all")
-    if cells.empty:
-        raise ValueError(f"{source} is empty")
-    cells = cells.dropna(axis="columns", how="all")
-    header, table = cells.iloc[0], cells.iloc[1:]
-    if not columns and not count_named(header, wanted) and looks_like_data(header.dropna()):
+    pieces: Iterator[pd.DataFrame],
+    columns: Sequence[str],
+    optional: Sequence[str],
+    keep_empty: bool,
+    source: str,
+) -> Iterator[pd.DataFrame]:
+    """The rows of pieces of cells, named by the first row. Only one column may keep empty rows."""
+    first = next(pieces)
+    source, top = first.attrs.get("source", source), first.head(HEAD_ROWS).dropna(how="all")
+    if top.empty:
+        return
+    header = top.iloc[0].dropna().astype(object)
+    if not columns and not count_named(header, optional) and looks_like_data(header):
         raise ValueError(
             f"{source}, row {header.name} holds numbers; add a row above it that names the columns"
         )
-    _refuse_second_header(header.dropna(), table, source)
-    unnamed = pd.Series([f"column {place + 1}" for place in cells.columns.to_numpy()], header.index)
-    names = header.astype(TEXT).fillna(unnamed).tolist()
-    return table.set_axis(names, axis="columns"), int(cells.index[0]) + 1
+    rows = np.where(top.notna(), top.to_numpy(object), "").tolist()
+    if (n_rows := count_header_rows(rows)) is None:
+        raise ValueError(
+            f"{source}, row {top.index[1]} has words wherever the rows below have numbers or "
+            "dates; delete it if it is a second row of names, and move it down if it is data"
+        )
+    names = top.head(min(n_rows, 2)).apply(lambda cells: next(iter(cells.dropna()), None))
+    first_row = int(top.index[n_rows - 1]) + 1
+    for cells in chain([first.loc[first_row:]], pieces):
+        filled = cells.notna()
+        kept = names.notna() | filled.any()
+        table = cells.loc[:, kept]
+        if not (filled := filled.any(axis="columns")).all() and not (kept.sum() == keep_empty == 1):
+            table = table[filled]
+        _refuse_second_header(header, table, source)
+        table.columns = pd.Index(
+            [f"column {n + 1}" if pd.isna(name) else str(name) for n, name in names[kept].items()]
+        )
+        table.attrs = cells.attrs | {"source": source, "first_row": first_row}
+        yield table
 
 
 def _refuse_second_header(header: pd.Series, table: pd.DataFrame, source: str) -> None:
@@ -52,6 +79,7 @@ def named(
     attrs: dict[str, Any],
 ) -> pd.DataFrame:
     """The table with the names that were asked for, and with what ``cells`` needs to know."""
+    table = _unnested(table.copy(deep=False), [*columns, *optional])
     table.columns = pd.Index(name_columns([*map(str, table.columns)], columns, optional, source))
     for name in table.columns[table.dtypes == "object"]:
         if pd.api.types.infer_dtype(table[name]) == "string":
@@ -60,17 +88,38 @@ def named(
     return table
 
 
-def refuse_totals(
-    ends: pd.DataFrame, pieces: Callable[[], Iterable[pd.DataFrame]], source: str
-) -> None:
+def _unnested(table: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
+    """For a name such as ``user.id``, each key of the objects in ``user`` becomes a column.
+
+    ``json_normalize`` would round large ids where one is missing.
+    """
+    lacking = [name_key(name) for name in wanted if not count_named(table.columns, [name])]
+    for name in (queue := [*table.columns]):
+        if any(other.startswith(f"{name_key(name)}.") for other in lacking):
+            objects = [one if isinstance(one, dict) else {} for one in table[name].tolist()]
+            inner = pd.DataFrame(objects, table.index, dtype=object).add_prefix(f"{name}.")
+            queue += [*inner.columns]
+            table = pd.concat([table, inner], axis="columns")
+    return table
+
+
+def without_totals(
+    tables: Iterable[pd.DataFrame], again: Callable[[], Iterable[pd.DataFrame]]
+) -> Iterator[pd.DataFrame]:
     """A first or last row of sums would count as a document, or as a voter with half the weight.
 
-    ``ends`` are those two rows. ``pieces`` reads all rows, but only if one of the two says "total".
+    Adding up every column would slow all files, so one is read ``again`` if a row says "total".
     """
-    for end, others in ((ends.tail(1), "above"), (ends.head(1), "below")):
+    ends: list[pd.DataFrame] = []
+    for table in tables:
+        if len(table) and table.attrs["first_row"] > 1:  # only sheets and CSV have such rows
+            ends = [table.tail(1).copy(), ends[-1] if ends else table.head(1).copy()]
+        yield table
+    for end, others in zip(ends, ("above", "below"), strict=False):
         labelled = any(_TOTAL.fullmatch(str(cell)) for cell in end.to_numpy().flat)
-        if labelled and _holds_a_sum(end, pieces()):
-            raise ValueError(f"{source}, row {end.index[0]} totals the rows {others}; delete it")
+        if labelled and _holds_a_sum(end, again()):
+            place = f"{end.attrs['source']}, row {end.index[0]}"
+            raise ValueError(f"{place} totals the rows {others}; delete it")
 
 
 def _holds_a_sum(row: pd.DataFrame, pieces: Iterable[pd.DataFrame]) -> bool:

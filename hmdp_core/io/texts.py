@@ -9,12 +9,12 @@ from pathlib import Path
 import pandas as pd
 
 from .cells.strings import as_str
-from .decoding import to_utf8
-from .errors import file_errors
+from .errors import few, file_errors
 from .folders import files_in
-from .formats import JSON
-from .matching import few, rows_of_files
-from .reading import LARGEST_FILE, read_table
+from .formats import read_text, refuse_large
+from .matching import rows_of_files
+from .reading import read_table
+from .records import START
 
 _TEXTS = {".txt", ".md"}
 _TABLES = {".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".ods", ".gz", ""}
@@ -101,7 +101,8 @@ def read_texts(
         table.attrs = {"source": str(root), "first_row": 1, "numbered": False}
     else:
         table = _matched(about, columns["file"], [*columns, "text"], notes)
-    columns["text"] = _contents(files, root, encoding)
+    refuse_large(sum(map(_size, files)), root)
+    columns["text"] = [read_text(file, encoding) for file in files]
     for place, (name, cells) in enumerate(columns.items()):
         column = as_str(pd.Series(cells, dtype=object))
         table.insert(place, name, column.mask(column == "").array)
@@ -127,20 +128,6 @@ def _matched(
             table = table.rename(columns={name: new})
             notes.append(f"{source}: the column {name!r} is called {new!r} here")
     return table
-
-
-def _contents(files: list[Path], root: Path, encoding: str | None) -> list[str]:
-    if sum(map(_size, files)) > LARGEST_FILE:
-        raise ValueError(
-            f"{root} holds more than the {LARGEST_FILE / 1e9:g} GB of text that can be read whole; "
-            "fit_stream and --stream read CSV, Parquet and JSON lines of any size"
-        )
-    texts = []
-    for file in files:
-        with file_errors(file):
-            text = to_utf8(file.read_bytes(), encoding, str(file)).decode()
-        texts.append(text.replace("\r\n", "\n").replace("\r", "\n"))
-    return texts
 
 
 def _size(file: Path) -> int:
@@ -181,13 +168,12 @@ def _is_about(file: Path) -> bool:
 def _header(file: Path) -> tuple[str, ...] | None:
     """The names of the columns, if the file begins like a table. JSON lines have none."""
     with file_errors(file), file.open("rb") as opened:
-        head = opened.read(2**16)
-    if JSON.match(head):
+        # Only the separators matter, so any encoding will do.
+        head = opened.read(2**16).replace(b"\0", b"").decode("latin-1")
+    if re.match(START, head):
         return ()
     for separator in "\t,;|":
-        # Only the separators matter, so any encoding will do.
-        lines = io.StringIO(head.replace(b"\0", b"").decode("latin-1"), newline="")
-        rows = csv.reader(lines, delimiter=separator)
+        rows = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
         names, first = next(rows, []), next(rows, [])
         if len(names) == len(first) > 1 and all(len(name) <= _LONGEST_NAME for name in names):
             prose = not names[-1] or any(name.startswith(" ") for name in names)

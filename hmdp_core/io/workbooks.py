@@ -22,8 +22,8 @@ _EXACT_INTEGERS = 2**53
 
 def read_sheet(
     data: bytes, sheet: str | None, columns: Sequence[str], wanted: Sequence[str], source: str
-) -> tuple[pd.DataFrame, str]:
-    """The header and the rows below it, and the name of where they stand.
+) -> pd.DataFrame:
+    """The header and the rows below it. ``attrs["source"]`` says where they stand.
 
     Without ``sheet``, only one of the visible sheets may have the ``columns``.
 
@@ -45,7 +45,7 @@ def read_sheet(
         raise ValueError(f"{source} is not a workbook that can be read: {error}") from None
     sheets = {name: rows for name, rows in sheets.items() if rows}
     if not sheets:
-        return pd.DataFrame(), source
+        return pd.DataFrame()
     headers = {name: find_header(rows[:HEAD_ROWS], wanted) for name, rows in sheets.items()}
     named = {name: count_named(sheets[name][headers[name]], columns or wanted) for name in sheets}
     best = [name for name in sheets if named[name] == max(named.values())]
@@ -60,7 +60,8 @@ def read_sheet(
     )
     if len(book.sheet_names) > 1:
         source = f"{source}, sheet {best[0]!r}"
-    return cells, source
+    cells.attrs = {"source": source, "point_is_decimal": False}
+    return cells
 
 
 def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:

@@ -13,7 +13,7 @@ from ..contexts import Context
 from ..contexts.columns import column_of
 from ..contexts.sampling import columns_of
 from ..io.folders import files_in
-from ..io.parts import in_pieces, read_pieces
+from ..io.reading import in_pieces, read_pieces
 from .cluster import ClusterItems, connect
 from .mapping import Items, LocalItems
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..contexts import Context, Embedding, embedding
 from ..contexts.sampling import columns_of, fit_to_sample, landmarks
-from ..io.parts import PIECE_ROWS
+from ..io.reading import PIECE_ROWS
 from ..text import Reader
 from ..text.documents import documents_in
 from .mapping import Items

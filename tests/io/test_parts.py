@@ -1,11 +1,13 @@
 """A file in pieces must read as the whole file does."""
 
+import csv
 import gzip
 
 import pandas as pd
 import pytest
 
-from hmdp_core.io import folders, parts
+from hmdp_core.checks import TEXT
+from hmdp_core.io import columnar, delimited, folders, reading
 from hmdp_core.io.reading import read_table
 
 TEXTS = ["plain", 'two\nlines, "quoted"', "Köln", None, "a;b\tc", "cr\r\nlf"]
@@ -28,13 +30,13 @@ FILES = {
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    for name, size in {"PIECE_BYTES": 700, "_CHUNK": 101, "_BATCH_ROWS": 7}.items():
-        monkeypatch.setattr(parts, name, size)
+    monkeypatch.setattr(reading, "PIECE_BYTES", 700)
+    monkeypatch.setattr(columnar, "_BATCH_ROWS", 7)
 
 
 def pieces_of(tmp_path, data, columns=("text",)):
     (tmp_path / "file").write_bytes(data)
-    return list(parts.read_pieces(tmp_path / "file", columns))
+    return list(reading.read_pieces(tmp_path / "file", columns))
 
 
 @pytest.mark.parametrize("kind", FILES)
@@ -42,7 +44,7 @@ def test_pieces_make_up_the_table(tmp_path, kind):
     pieces = pieces_of(tmp_path, FILES[kind])
     assert len(pieces) > 2
     whole = read_table(tmp_path / "file", ["text"])[["text"]]
-    pd.testing.assert_frame_equal(pd.concat(pieces).astype("str"), whole, check_index_type=False)
+    pd.testing.assert_frame_equal(pd.concat(pieces).astype(TEXT), whole, check_index_type=False)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,7 @@ def test_pieces_make_up_the_table(tmp_path, kind):
     [
         (CSV.encode() + b"1,2,3\n" + b"4,5\n" * 9, "row 602 has 3 cells, but the header in row 1"),
         (CSV.encode() + b'1,"open\n' + b"4,5\n" * 900, "row 602: a quotation mark"),
-        (b"id,text\n" + b"4,5\n" * 900 + b"1,K\xf6ln\n", "line 902: this is not utf-8"),
+        (b"id,text\n" + b"4,5\n" * 900 + b"1,K\xf6ln\n", "row 902, column 'text': this is not utf-8"),
         (FILES["json"] + b"{broken\n", "line 601: this is not a whole JSON"),
         (FILES["gzip"][:-20], "damaged gzip"),
         (FILES["parquet"][:-20], "damaged Parquet"),
@@ -88,14 +90,18 @@ def test_totals_are_those_of_the_whole_file(tmp_path, rows, message, pack):
     ids=["no sum", "the sum of a piece"],
 )
 def test_a_document_may_say_total(tmp_path, rows, monkeypatch):
-    monkeypatch.setattr(parts._Text.take, "__defaults__", (3,))  # rows a piece
+    monkeypatch.setattr(reading, "PIECE_BYTES", 15)  # three rows
     assert sum(map(len, pieces_of(tmp_path, b"text;likes\n" + rows))) == rows.count(b"\n")
 
 
 def test_an_open_quote_does_not_fill_the_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(parts, "LONGEST_ROW", 2_000)
-    with pytest.raises(ValueError, match="row 3 does not end"):
-        pieces_of(tmp_path, b'id,text\n1,a\n2,"open\n' + b"4,5\n" * 9_000)
+    monkeypatch.setattr(delimited, "LONGEST_CELL", 2_000)
+    limit = csv.field_size_limit(1)
+    try:
+        with pytest.raises(ValueError, match="row 3: a quotation mark opens a cell"):
+            pieces_of(tmp_path, b'id,text\n1,a\n2,"open\n' + b"4,5\n" * 9_000 + b'"\n')
+    finally:
+        csv.field_size_limit(limit)
 
 
 def test_a_part_may_have_no_rows(tmp_path):
@@ -105,7 +111,7 @@ def test_a_part_may_have_no_rows(tmp_path):
 def test_folders_supply_their_columns(tmp_path):
     TABLE[:2].assign(desk=["a b", None]).to_parquet(tmp_path / "all", partition_cols=["desk"])
     files = folders.files_in(tmp_path / "all")
-    table = pd.concat(piece for file in files for piece in parts.read_pieces(file, ["id", "desk"]))
+    table = pd.concat(piece for file in files for piece in reading.read_pieces(file, ["id", "desk"]))
     assert table.fillna("").sort_values("id").to_numpy().tolist() == [["0000", "a b"], ["0001", ""]]
 
 

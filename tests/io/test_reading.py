@@ -154,7 +154,7 @@ def test_an_encoding_is_given_and_never_guessed(read):
         (VOTERS.replace("ë", "e").encode("utf-16-le"), "", "not a table.*--encoding"),
         (gzip.compress(VOTERS.encode())[:-9], "", "damaged gzip"),
         (b"PAR1\x15 and no more", "", "damaged Parquet"),
-        (workbook(one=[["a"], [1]])[:900], "", "not a workbook"),
+        (workbook(one=[["a"], [1]])[:900], "", "damaged zip or workbook"),
         (workbook(one=[]), "", "is empty"),
         ('{"a": 1}\n\n{"a": \n', "a", "line 3: this is not a whole JSON object"),
         ('{"a": 1}\n[2]\n', "a", "row 2 is not an object"),

@@ -1,0 +1,117 @@
+"""JSON as a table: an object a line, or one document that holds the rows somewhere."""
+
+import json
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import chain
+from typing import Any, TextIO
+
+import pandas as pd
+
+from .errors import few
+from .formats import all_of, checked
+from .header import count_named
+
+START = r'\s*(\[\s*)?\{\s*["}]'
+_DECODER = json.JSONDecoder(parse_float=Decimal)
+# Where a line that is a page of a web service has its rows. Other lists, such as a post's
+# hashtags, are values.
+_PAGE_KEYS = ("data", "results", "items")
+
+
+def read_records(
+    blocks: Iterator[list[str]],
+    text: TextIO,
+    wanted: Sequence[str],
+    encoding: str | None,
+    source: str,
+) -> Iterator[pd.DataFrame]:
+    """A table for each block of lines. The rest of a single document is taken from ``text``.
+
+    >>> next(read_records(iter([['{"posts": [{"id": 7}], "next": 2}']]), None, ["id"], None, ""))
+      id
+    1  7
+    """
+    head = next(blocks)
+    opening = next(filter(None, map(str.strip, head)))
+    if not (opening.startswith("{") and opening.endswith("}")):
+        head = ["".join(head) + all_of(text, source)]
+    wanted = [*wanted, *(name.partition(".")[0] for name in wanted)]
+    line, row, known = 1, 1, pd.Index([])
+    for lines in chain([head], blocks):
+        records = {
+            number: _parsed(checked(one, encoding, source, number), number, source)
+            for number, one in enumerate(lines, line)
+            if not one.isspace()
+        }
+        if line == 1:
+            key = _page_key(_objects(records, source), wanted) if len(records) > 1 else None
+        if key:
+            pages = (page.get(key) or [] for page in _objects(records, source))
+            records = dict(enumerate(chain.from_iterable(pages), row))
+        elif line == len(records) == 1:
+            records = dict(enumerate(_rows_of(*records.values(), wanted, source), 1))
+        table = pd.DataFrame(_objects(records, source), [*records], dtype=object)
+        known = known.union(table.columns, sort=False)  # an object need not have every key
+        line, row = line + len(lines), row + len(records)
+        yield table.reindex(columns=known)
+
+
+def _parsed(text: str, line: int, source: str) -> Any:
+    try:
+        return _DECODER.decode(text.rstrip())
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"{source}, line {line + error.lineno - 1}: this is not a whole JSON object "
+            f"({error.msg}, character {error.colno})"
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{source}, line {line}: {error}") from None
+
+
+def _objects(records: dict[int, Any], source: str) -> list[dict[str, Any]]:
+    for row, record in records.items():
+        if not isinstance(record, dict):
+            raise ValueError(f'{source}, row {row} is not an object such as {{"name": "value"}}')
+    return [*records.values()]
+
+
+def _n_named(rows: Any, wanted: Sequence[str]) -> int:
+    """How many of the wanted names a list of objects has; -1 for anything else."""
+    is_table = isinstance(rows, list) and {*map(type, rows)} == {dict}
+    return count_named(set().union(*rows), wanted) if is_table else -1
+
+
+def _page_key(pages: list[dict[str, Any]], wanted: Sequence[str]) -> str | None:
+    keys = (key for key in _PAGE_KEYS if _n_named(pages[0].get(key), wanted) > 0)
+    return next((key for key in keys if not _n_named(pages, wanted)), None)
+
+
+def _rows_of(document: Any, wanted: Sequence[str], source: str) -> list[Any]:
+    """The objects in a document that have most of the wanted names."""
+    if isinstance(document, list):
+        return document
+    tables = dict(_tables_in(document, ""))
+    named = {place: _n_named(rows, wanted) for place, rows in tables.items()}
+    most, own = max(named.values(), default=-1), count_named(document, wanted)
+    if most > own or (most == own == 0):
+        best = [place for place in tables if named[place] == most]
+        if len(best) > 1 and most:
+            raise ValueError(f"{source} has rows under each of {few(best)}; save one by itself")
+        if most or best[0]:
+            return tables[best[0]]
+    lengths = {len(one) if isinstance(one, dict | list) else 0 for one in document.values()}
+    if len(lengths) == 1 and lengths != {0}:  # column by column, as pandas writes it
+        return [*pd.DataFrame(document, dtype=object).to_dict("records")]
+    return [document]
+
+
+def _tables_in(value: dict[str, Any], place: str) -> Iterator[tuple[str, list[Any]]]:
+    """Lists at any depth, and then the objects that are kept by their ids."""
+    for key, inner in value.items():
+        if isinstance(inner, list):
+            yield place + key, inner
+        elif isinstance(inner, dict):
+            yield from _tables_in(inner, f"{place}{key}.")
+    if len(value) > 1:
+        yield place.rstrip("."), [*value.values()]
