@@ -144,7 +144,9 @@ def weights(column: pd.Series) -> pd.Series:
 
 def quotas(column: pd.Series, default: Any, strict: np.ndarray) -> np.ndarray:
     """Fractions, from cells such as 2/3, 0.6 or 60%."""
-    rules = list(zip(column.astype(object).fillna(default), strict.tolist(), strict=True))
+    rules = list(
+        zip(np.where(column.isna(), default, column.astype(object)), strict.tolist(), strict=True)
+    )
     shares = {}
     for rule in dict.fromkeys(rules):
         try:
