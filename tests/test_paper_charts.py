@@ -138,7 +138,7 @@ def test_a_trend_has_a_dashed_line_and_a_band_for_each_group(model, posts):
     table = model.trend("desk * time", "time", posts["text"], posts, by="desk")
     (ax,) = plots.trend_chart(table, [BAD_MATH]).axes
     assert [line.get_linestyle() for line in ax.lines] == ["-", "--"]
-    groups = table[table["name"] == BAD_MATH].groupby("desk")
+    groups = table[table["name"] == BAD_MATH].groupby("desk", observed=True)
     for line, band, (_, rows) in zip(ax.lines, ax.collections, groups, strict=True):
         assert np.allclose(line.get_ydata(), 100 * rows["share"])
         assert set(band.get_paths()[0].vertices[:, 1]) == {*100 * rows.lower, *100 * rows.upper}

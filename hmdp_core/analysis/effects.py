@@ -115,7 +115,8 @@ def trend(
     whole_number("n_points", n_points, 2, 1000)
     observations, design = _prepared(described, formula, cluster)
     covariates = design.covariates
-    lines = [covariates] if by is None else [one for _, one in covariates.groupby(by)]
+    groups = [(None, covariates)] if by is None else covariates.groupby(by, observed=True)
+    lines = [one for _, one in groups]
     if len(lines) > _MOST_LINES:
         raise ValueError(f"by={by!r} has {len(lines):,} values, and may have {_MOST_LINES}")
     grid = pd.concat([_points(one, column, by, n_points) for one in lines], ignore_index=True)

@@ -113,8 +113,5 @@ def hobbies() -> pd.DataFrame:
     >>> hobbies().shape
     (8403, 5)
     """
-    return pd.read_csv(
-        FOLDER / "hobbies.csv.gz",
-        converters={"hobbies": str.split},
-        dtype={"age": pd.CategoricalDtype(ordered=True)},
-    )
+    people = pd.read_csv(FOLDER / "hobbies.csv.gz", converters={"hobbies": str.split})
+    return people.astype({"age": pd.CategoricalDtype(ordered=True)})

@@ -81,7 +81,7 @@ def prevalence_chart(
         handles = _lines(ax, steps, [part.reindex(steps.index) for part in parts])
         along, across = ax.xaxis, ax.yaxis
     else:
-        sizes = table.groupby("cluster", sort=False)["documents"].first()
+        sizes = table.groupby("cluster", sort=False, observed=True)["documents"].first()
         rows = sizes.index[sizes.rank(method="first", ascending=False) <= _MOST_ROWS]
         height = 1.5 + len(rows) * (0.15 + 0.05 * len(topics))
         ax = ax or plt.subplots(figsize=(7.5, height), layout="constrained")[1]

@@ -89,9 +89,9 @@ def test_an_absent_context_is_averaged_over(model, table):
         any_year = model.predict_words(table.assign(desk=desk)).mean()
         its_years = model.predict_words(table[table["desk"] == desk]).mean()
         assert np.abs(any_year - its_years).sum() > 0.05
-        assert np.abs(model.predict_words(alone) - any_year).sum(axis=None) < 1e-4
+        assert np.abs(model.predict_words(alone) - any_year).to_numpy().sum() < 1e-4
         assert (
-            np.abs(model.predict_words(alone, population=table) - its_years).sum(axis=None) < 2e-3
+            np.abs(model.predict_words(alone, population=table) - its_years).to_numpy().sum() < 2e-3
         )
     nothing = model.predict_words(pd.DataFrame(index=[0]))
     assert np.allclose(nothing.iloc[0], model.predict_words(table).mean(), atol=1e-5)
@@ -343,7 +343,7 @@ def test_the_least_input(model):
     assert model.search("law1", []).empty
     assert model.predict_context(pd.Series({"x": "law1"}), "desk").index.tolist() == ["x"]
     unseen = model.predict_context(["law1"], "year", pd.DataFrame({"desk": ["new"]}))
-    assert np.isclose(unseen.sum(axis=None), 1)
+    assert np.isclose(unseen.to_numpy().sum(), 1)
     plain = HMDP(1, **OPTIONS).fit(["flu shot", "flu"])
     assert plain.predict_words(DESKS, 1)[1].tolist() == ["flu", "flu"]
     assert plain.search("shot", ["flu", "flu shot"])["position"].tolist() == [1, 0]

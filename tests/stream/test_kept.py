@@ -20,7 +20,7 @@ def kept(folder):
     [
         ([[None], ["a"]], [None, "a"]),
         ([[float("nan")], [DAY]], [None, DAY]),
-        ([pd.array([None], "str"), [7]], [None, 7]),
+        ([pd.array([None], "string"), [7]], [None, 7]),
         ([[None], [float("nan")]], [None, None]),
         ([pd.array([7], "Int64"), [" a"], [8.0]], ["7", " a", "8"]),
         ([[7], [0.5]], [7, 0.5]),
