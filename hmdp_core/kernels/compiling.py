@@ -16,18 +16,10 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """
 
     def compiled(function: Callable[..., Any]) -> Any:
-        if _has_a_place():
+        # For a user without a home, numba would trust a folder named "~" in the working directory.
+        if numba.config.CACHE_DIR or os.path.isabs(os.path.expanduser("~")):
             with suppress(RuntimeError):  # numba found no writable folder
                 return numba.njit(cache=True, **options)(function)
         return numba.njit(**options)(function)
 
     return compiled
-
-
-def _has_a_place() -> bool:
-    # For a user without a home, numba would trust a folder named "~" in the working directory.
-    return (
-        bool(numba.config.CACHE_DIR)
-        or os.access(os.path.dirname(__file__), os.W_OK)
-        or os.path.isabs(os.path.expanduser("~"))
-    )
