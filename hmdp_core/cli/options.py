@@ -22,10 +22,12 @@ DecimalMark = Annotated[
     str | None, typer.Option(help="The decimal mark, '.' or ','.", rich_help_panel=READING)
 ]
 _BY_COLUMN = ("levels", "breaks")  # they may be repeated, as COLUMN=VALUES, for other columns
+# Scripts override these by a later one, and no column or file is lost by that.
+_OVERRIDDEN = ("out", "topics", "max_iter", "seed")
 
 
 class Command(TyperCommand):
-    """Refuses an option that is given twice, of which the parser would keep the last."""
+    """The parser would silently keep the last of an option that is given twice."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         values, _, given = self.make_parser(ctx).parse_args(list(args))
@@ -38,7 +40,9 @@ class Command(TyperCommand):
                 name += f" for {column!r}"
             elif count == 1 or option.multiple or (option.is_flag and not option.secondary_opts):
                 continue
-            if count > 1:
+            if option.name in _OVERRIDDEN:
+                typer.echo(f"{name} is given {count} times; the last is used.", err=True)
+            elif count > 1:
                 with plain_errors():
                     raise ValueError(f"{name} is given {count} times; give it once")
         return rest
