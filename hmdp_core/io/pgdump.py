@@ -119,7 +119,7 @@ def _tables(
 def read_dump(
     path: str | PathLike[str], wanted: Mapping[str, Collection[str]]
 ) -> dict[str, pd.DataFrame]:
-    r"""Those of the wanted tables and columns that a dump holds, plain or gzipped.
+    r"""Those of the wanted tables and columns that a dump holds, plain or compressed.
 
     Cells are text, or None for NULL, and the index is the line number. Other columns are never
     decoded or kept, and no error shows them.

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from .. import checks
+from .delegation import distinct
 from .history import History
 from .network import delegation_pairs, issue_times
 
@@ -41,9 +42,7 @@ def activity(history: History) -> pd.DataFrame:
         "trustees": pairs["truster"],
         "trusters": pairs["trustee"],
     }
-    members = pd.Index(
-        pd.concat([rows.drop_duplicates() for rows in appearances.values()]).unique()
-    )
+    members = pd.Index(distinct(*(rows.drop_duplicates() for rows in appearances.values())))
     counts = {
         name: rows.value_counts().reindex(members, fill_value=0).astype(int)
         for name, rows in appearances.items()

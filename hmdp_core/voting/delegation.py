@@ -28,6 +28,11 @@ def sums(weights: Any, groups: np.ndarray, count: int) -> np.ndarray:
     return totals
 
 
+def distinct(first: pd.Series, *others: pd.Series) -> Any:
+    """The ids in any of the columns. An empty column has no say in their type."""
+    return pd.concat([ids for ids in (first, *others) if len(ids)] or [first]).unique()
+
+
 def _ticks(times: pd.Series, missing: int) -> np.ndarray:
     return np.where(times.isna(), missing, pd.DatetimeIndex(times).as_unit("us").asi8)
 
@@ -67,7 +72,7 @@ def follow(
     ``issues`` has the columns issue, area, unit, time and roll; ``voters`` has issue and member;
     ``rolls`` has roll, member and own_weight, a row for each member with a vote.
     """
-    members = pd.Index(pd.concat([rolls.member, voters.member]).unique())
+    members = pd.Index(distinct(rolls.member, voters.member))
     context, levels = _contexts(delegations, issues)
     truster, period = members.get_indexer(delegations.truster), periods(delegations)
     order = np.lexsort((period[:, 0], context))

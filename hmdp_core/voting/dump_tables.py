@@ -53,7 +53,7 @@ def _typed(column: pd.Series) -> Any:
         values = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
         values, kind = values.dt.as_unit("us"), "a time in the ISO style"
     else:
-        whole = cells.astype(TEXT).str.fullmatch(r"-?[0-9]{1,18}")
+        whole = cells.astype(TEXT).str.fullmatch(r"-?[0-9]{1,18}", na=False)
         values = pd.Series(
             [int(cell) if good else None for cell, good in zip(cells, whole, strict=True)],
             dtype="Int64",
@@ -97,7 +97,7 @@ class Dump:
             if table not in self.present:
                 raise ValueError(
                     f"{self.name} has no data for LiquidFeedback's table {table!r}: "
-                    "it must be a pg_dump in plain SQL, which may be gzipped"
+                    "it must be a pg_dump in plain SQL, which may be compressed"
                 )
             if column and not self.has(table, column):
                 raise ValueError(f"{self.name}: the table {table!r} lacks the column {column!r}")

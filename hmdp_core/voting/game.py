@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import true_or_false
+from ..io.frames import as_pandas
 
 MAJORITY = Fraction(1, 2)  # the quota, where none is given
 LARGEST = 10**300  # of a weight, which the regression needs as a float
@@ -55,7 +56,7 @@ def whole_weights(weights: Any) -> tuple[list[int], Fraction]:
     ([2, 5, 0], Fraction(1, 4))
     """
     labels = labels_of(weights)
-    values = list(weights.values()) if isinstance(weights, Mapping) else weights
+    values = list(weights.values()) if isinstance(weights, Mapping) else as_pandas(weights)
     if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         values = values.to_numpy()
     if not isinstance(values, list | tuple | range | np.ndarray) or getattr(values, "ndim", 1) != 1:

@@ -82,8 +82,9 @@ class History:
             not listed for an issue, has no vote in it and passes on no delegation. By default
             every member has the weight 1.
         delegations
-            Truster, trustee (empty: an opt-out), and optionally scope, unit, area, issue, start
-            and end. A delegation holds from its start until just before its end.
+            Truster, trustee, and optionally scope, unit, area, issue (or initiative, if each is an
+            issue of its own), start and end. A delegation holds from its start until just before
+            its end. A trustee who is empty, or the truster, is an opt-out: no delegation.
         initiatives
             Initiative, and optionally the columns of ``History.initiatives``. By default every
             initiative is an issue of its own.
@@ -218,11 +219,12 @@ def resolve(
     area: Any = None,
     unit: Any = None,
     time: Any = None,
+    **options: Any,
 ) -> pd.Series:
     """The weight of each member who votes in person in one issue, delegations included.
 
-    The tables are those of :meth:`History.from_tables`. The keywords describe the issue; without
-    them only the global delegations apply.
+    The tables and ``options`` are those of :meth:`History.from_tables`. The other keywords
+    describe the issue; without them only the global delegations apply.
 
     Returns
     -------
@@ -243,5 +245,7 @@ def resolve(
     place = {"initiative": [name], "area": [area], "unit": [unit], "time": [time]}
     ballots = pd.DataFrame({"member": list(voters)}).assign(initiative=name, vote="abstain")
     ballots.attrs["source"] = "voters"
-    history = History.from_tables(ballots, weights, delegations, pd.DataFrame(place))
+    theirs = options.get("columns") or {}
+    ballots, listed = (table.rename(columns=theirs) for table in (ballots, pd.DataFrame(place)))
+    history = History.from_tables(ballots, weights, delegations, listed, **options)
     return history.ballots.set_index("member").weight

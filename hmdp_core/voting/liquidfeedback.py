@@ -239,7 +239,7 @@ def _read(path: str | PathLike[str], chains: str) -> tuple[History, pd.DataFrame
 
 
 def read_liquidfeedback(path: str | PathLike[str], *, chains: str = "recorded") -> History:
-    r"""The closed votes in a ``pg_dump``, plain or gzipped, counted from ballots and delegations.
+    r"""The closed votes in a ``pg_dump``, compressed or not, counted from ballots and chains.
 
     Open issues and initiatives that were not admitted are left out. Warnings tell of cleaned
     issues, of missing chains, and of stored results that differ from the count.

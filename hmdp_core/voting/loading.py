@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import one_of
+from ..io.frames import as_table, is_frame
 from ..io.reading import read_table
 
 Table: TypeAlias = pd.DataFrame | str | PathLike[str]
@@ -87,8 +88,8 @@ def _load(
         frame = read_table(
             table, needed, optional=optional, encoding=encoding, sheet=sheet, **spelling
         )
-    elif isinstance(table, pd.DataFrame):
-        frame = _from_frame(table, needed, needed + optional, f"the table of {kind}")
+    elif is_frame(table):
+        frame = _from_frame(as_table(table), needed, needed + optional, f"the table of {kind}")
     else:
         raise ValueError(f"{kind} must be a DataFrame or a path, not a {type(table).__name__}")
     _warn_of_near_names(frame, theirs)

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..checks import non_negative, one_of, refuse_rows, whole_number
+from ..io.frames import as_pandas
 from .approval import INDICES
 from .fitting import fit_indices
 from .history import History
@@ -69,15 +70,16 @@ class Scores:
         return "\n".join(lines)
 
 
-def _indices_in(power: pd.DataFrame) -> list[str]:
-    """The names of the indices in a frame of :func:`ballot_power`, once it is checked."""
+def _checked(power: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A frame of :func:`ballot_power`, and the names of the indices in it."""
+    power = as_pandas(power)
     columns = {"issue", "initiative", "member", "weight", "potential", "exercised", "estimated"}
     if not isinstance(power, pd.DataFrame) or not columns <= set(power):
         raise ValueError("power must be the frame that voting.ballot_power(history) returns")
     names = [name for name in INDICES if name in power]
     for name in names:
         refuse_rows(power[name], ~power[name].between(0, 1), "is not a probability")
-    return names
+    return power, names
 
 
 def _weight_classes(weight: pd.Series, edges: Sequence[float] | None) -> pd.Series:
@@ -122,7 +124,8 @@ def power_by_weight(power: pd.DataFrame, edges: Sequence[float] | None = None) -
     >>> power_by_weight(power, [0, 4, np.inf])["potential"].to_dict()
     {4.0: 0.5, inf: 1.0}
     """
-    return _means(power, _indices_in(power), _weight_classes(power["weight"], edges))
+    power, names = _checked(power)
+    return _means(power, names, _weight_classes(power["weight"], edges))
 
 
 def power_by_member(power: pd.DataFrame, more_than: int = 0) -> pd.DataFrame:
@@ -145,7 +148,8 @@ def power_by_member(power: pd.DataFrame, more_than: int = 0) -> pd.DataFrame:
     >>> power_by_member(ballot_power(history, {"banzhaf": {}})).loc["b"].to_dict()
     {'votes': 1.0, 'potential': 0.0, 'exercised': 0.0, 'banzhaf': 0.5}
     """
-    table = _means(power, _indices_in(power), power["member"])
+    power, names = _checked(power)
+    table = _means(power, names, power["member"])
     table = table[table["votes"] > whole_number("more_than", more_than, 0)]
     return table.sort_values(table.columns[-1], ascending=False, kind="stable")
 
@@ -219,7 +223,7 @@ def score_indices(
     >>> scores.table.loc["banzhaf", ["squared_error", "perplexity"]].round(6).tolist()
     [0.75, 8.0]
     """
-    names = _indices_in(power)
+    power, names = _checked(power)
     if not names or power.empty:
         raise ValueError("there is nothing to score without an index and a yes or no ballot")
     if non_negative("floor", floor) >= 0.5:

@@ -12,7 +12,7 @@ from ..checks import TEXT, refuse_rows
 from ..io import cells
 from . import columns
 from .columns import refuse_repeats, refuse_unknown
-from .delegation import LINK, SCOPES, follow, periods, positions, weigh
+from .delegation import LINK, SCOPES, distinct, follow, periods, positions, weigh
 from .game import share_of
 from .loading import LAYOUT, REPEATED, has
 
@@ -70,6 +70,16 @@ def _initiatives(
     return listed if has(listed, "issue") else listed.assign(issue=listed.initiative)
 
 
+def _issues_delegated(delegations: pd.DataFrame, initiatives: pd.DataFrame) -> pd.Series:
+    """An initiative that is an issue of its own can be delegated under either name."""
+    if has(delegations, "issue"):
+        return delegations.issue
+    if has(initiatives, "issue"):
+        problem = "cannot be delegated, but its issue can: give a column 'issue'"
+        refuse_rows(delegations.initiative, delegations.initiative.notna(), problem)
+    return delegations.initiative
+
+
 def _match_all(
     ballots: pd.DataFrame,
     weights: pd.DataFrame,
@@ -102,12 +112,6 @@ def _refuse_mixed_zones(*times: pd.Series) -> None:
 
 def _check_scopes(delegations: pd.DataFrame) -> None:
     """Fill in the scope from the narrowest id given, and refuse one that contradicts the ids."""
-    if not has(delegations, "issue"):
-        refuse_rows(
-            delegations.initiative,
-            delegations.initiative.notna(),
-            "cannot be delegated, but its issue can: call this column 'issue'",
-        )
     implied = np.select(
         [delegations.issue.notna(), delegations.area.notna()], SCOPES[:0:-1], "global"
     )
@@ -126,14 +130,9 @@ def _check_scopes(delegations: pd.DataFrame) -> None:
 
 
 def check_delegations(delegations: pd.DataFrame) -> None:
-    """Refuse what the platform would not store: at any moment, one trustee for each scope."""
-    trustee = delegations.trustee
-    refuse_rows(trustee, trustee.eq(delegations.truster).fillna(False), "delegates to themselves")
-    refuse_rows(
-        trustee,
-        trustee.isna() & delegations.scope.eq("global"),
-        "must be filled: only an area or an issue can be opted out of",
-    )
+    """Make a delegation to oneself an opt-out, and refuse two at once in the same scope."""
+    themselves = delegations.trustee.eq(delegations.truster).fillna(False)
+    delegations["trustee"] = delegations.trustee.mask(themselves)
     start, end = periods(delegations).T
     refuse_rows(delegations.end, end < start, "is before the start")
     key = ["truster", "unit", "area", "issue"]
@@ -211,10 +210,13 @@ def _weights(ballots: pd.DataFrame, weights: pd.DataFrame, trusters: pd.Series) 
         weights["weight"] = columns.weights(weights.weight)
     elif has(ballots, "weight"):
         if len(trusters):
-            raise ValueError("ballots hold no weights for those who delegate: give weights as well")
+            raise ValueError(
+                f"{ballots.attrs['source']} holds no weights for those who delegate: give weights "
+                "as well, or drop the column 'weight' if it already includes the delegations"
+            )
         weights = ballots.assign(weight=columns.weights(ballots.weight))
     else:
-        members = pd.concat([ballots.member, trusters]).unique()
+        members = distinct(ballots.member, trusters)
         weights = pd.DataFrame({"member": members, "initiative": np.nan, "weight": 1})
         weights.attrs = {"given": []}
     return weights
@@ -229,6 +231,7 @@ def count(
     """The four frames of a :class:`History`, from the loaded tables, which are changed."""
     ballots, weights, delegations, initiatives = (tables[kind] for kind in LAYOUT)
     initiatives = _initiatives(initiatives, ballots, weights)
+    delegations["issue"] = _issues_delegated(delegations, initiatives)
     _match_all(ballots, weights, delegations, initiatives)
     for table, column in ((initiatives, "time"), (delegations, "start"), (delegations, "end")):
         table[column] = cells.times(table[column])

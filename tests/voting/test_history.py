@@ -2,10 +2,12 @@ from fractions import Fraction
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from platforms import AREA, ISSUE, UNIT, random_platform
 
-from hmdp_core.voting import History, read_votes, resolve
+from hmdp_core.voting import History, delegation_pairs, read_votes, resolve
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -68,14 +70,23 @@ def test_the_count_equals_the_walk(seed):
 def test_files_frames_and_types_of_id_agree(tmp_path):
     platform = random_platform(0, (1, 2))
     ballots, weights, delegations, initiatives = frames(platform)
-    before = ballots.copy()
     delegations.to_csv(tmp_path / "links.csv", index=False)  # writes ids as 7.0
     weights = weights.astype(str).rename(columns=str.upper)
     history = read_votes(
         ballots, weights, tmp_path / "links.csv", initiatives.set_index("initiative")
     )
     assert history.tally().to_dict("index") == platform.tally()
-    pd.testing.assert_frame_equal(ballots, before)
+
+
+def test_the_given_frames_are_neither_changed_nor_shared():
+    given, before = (frames(random_platform(0, (1, 2))) for _ in range(2))
+    history = History.from_tables(*given)
+    for ours in vars(history).values():
+        for place in range(ours.shape[1]):
+            ours.iloc[:, place] = ours.iloc[::-1, place].array.copy()
+    for frame, same in zip(given, before, strict=True):
+        pd.testing.assert_frame_equal(frame, same)
+        assert frame.attrs == {}
 
 
 def test_a_delegation_holds_from_its_start_until_just_before_its_end(read):
@@ -103,6 +114,55 @@ def test_a_member_without_a_vote_breaks_a_chain_and_one_without_weight_does_not(
     weights = pd.DataFrame({"member": list("abc"), "weight": [1, 0, 4]})
     assert resolve(chain, "a", weights)["a"] == 5
     assert resolve(chain, "a", weights.assign(active=["Yes", "no", "TRUE"]))["a"] == 1
+
+
+def survey():
+    """A row for each question and voter, where an empty delegate is a vote in person."""
+    named = {
+        "chain": [None, 1, 2, None, 4],
+        "cycle": [None, 3, 2, 3, 1],
+        "oneself": [None, 2, 2, 1, None],
+        "absentee": [None, 9, 2, None, 4],
+    }
+    rows = [(q, voter, d) for q, row in named.items() for voter, d in enumerate(row, 1)]
+    return pd.DataFrame(rows, columns=["question", "voter", "delegate"]).assign(vote="yes")
+
+
+SURVEY = {"initiative": "question", "member": "voter", "truster": "voter", "trustee": "delegate"}
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas])
+def test_a_table_of_voter_and_delegate_for_each_question(kind):
+    table = survey()
+    direct = table[table.delegate.isna()]
+    history = read_votes(kind(direct), delegations=kind(table), columns=SURVEY)
+    assert history.tally().yes.to_dict() == {"chain": 5, "cycle": 2, "oneself": 3, "absentee": 3}
+    assert history.chains.set_index(["issue", "member"]).delegate.to_dict() == {
+        ("chain", 2): 1,
+        ("chain", 3): 1,
+        ("chain", 5): 4,
+        ("cycle", 5): 1,
+        ("oneself", 4): 1,
+        ("absentee", 5): 4,
+    }
+    pairs = delegation_pairs(history)
+    assert (pairs.truster != pairs.trustee).all()
+
+
+@pytest.mark.parametrize(
+    ("question", "voters", "weights"),
+    [("cycle", [1, 2, 3], [2, 1, 2]), ("oneself", [1, 2, 5], [2, 2, 1]), ("absentee", [2], [2])],
+)
+def test_a_vote_in_person_saves_what_would_be_lost(question, voters, weights):
+    assert resolve(survey(), voters, issue=question, columns=SURVEY).tolist() == weights
+
+
+def test_naming_oneself_or_nobody_masks_a_broader_delegation():
+    links = pd.DataFrame(
+        {"truster": list("bbccd"), "trustee": ["a", "b", "a", None, None]},
+    ).assign(area=[None, "tax", None, "tax", None])
+    assert resolve(links, "a").tolist() == [3]
+    assert resolve(links, "a", area="tax").tolist() == [1]
 
 
 def test_an_accent_is_the_same_however_it_is_stored():
@@ -197,13 +257,15 @@ HEAD, LINKS, WEIGHTS = "initiative,member,vote", "truster,trustee", "member,weig
         ({"ballots": f"{HEAD},weight 1,a,yes,2", "delegations": f"{LINKS} b,a"}, "give weights"),
         ({"ballots": f"{HEAD},weight,issue 1,a,yes,2,1 2,a,no,3,1"}, "row 3.*within one issue"),
         ({"weights": WEIGHTS, "delegations": f"{LINKS} a,z"}, "column 'trustee': 'z' is not in"),
-        ({"delegations": f"{LINKS} c,a d,d"}, "row 3, column 'trustee'.*themselves"),
         ({"delegations": f"{LINKS} c,a c,b"}, "row 3, column 'truster'.*another delegation"),
         ({"delegations": f"{LINKS},start c,a,2020-01-01 c,b,2020-02-01"}, "another delegation"),
-        ({"delegations": f"{LINKS} c,a d,"}, "row 3.*opted out"),
+        ({"delegations": f"{LINKS} c,a c,"}, "row 3, column 'truster'.*another delegation"),
         ({"delegations": f"{LINKS},scope c,a,area"}, "column 'scope'.*does not fit"),
         ({"delegations": f"{LINKS},scope c,a,all"}, "not global, area or issue"),
-        ({"delegations": f"{LINKS},initiative c,a,1"}, "call this column 'issue'"),
+        (
+            {"ballots": f"{HEAD},issue 1,a,yes,7", "delegations": f"{LINKS},initiative c,a,1"},
+            "give a column 'issue'",
+        ),
         ({"delegations": f"{LINKS},area c,a,tax"}, "with the column 'area'"),
         ({"delegations": f"{LINKS},start c,a,2020-01-01"}, "with the column 'time'"),
         ({"delegations": f"{LINKS},start,end c,a,2020-01-02,2020-01-01"}, "before the start"),

@@ -5,6 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import special, stats
 
@@ -118,6 +120,9 @@ def test_published_councils():
         np.array([1, 2, 3]) * 11933 / 71602,
         pd.array([1, 2, 3]),
         np.int8([40, 80, 120]),
+        pl.Series([0.1, 0.2, 0.3]),
+        pl.Series(np.float32([0.1, 0.2, 0.3])),
+        pa.chunked_array([[1], [2, 3]]),
     ],
 )
 def test_ties_are_exact_however_the_weights_are_written(weights):
