@@ -85,7 +85,7 @@ def _cells(column: pd.Series, *, exact: bool = False) -> Any:
             risky &= ~text.str.fullmatch(_PLAIN_ID)
         text = text.mask(risky, "'" + text)
         text = text.mask(text.str.contains('[,"\r\n]'), '"' + text.str.replace('"', '""') + '"')
-    return pa.chunked_array(text).cast(pa.large_string()).combine_chunks()
+    return pa.table([text], ["cells"])[0].cast(pa.large_string()).combine_chunks()
 
 
 def _eight_bytes(texts: list[str]) -> np.ndarray:
