@@ -15,11 +15,12 @@ from ..io.header import suggest
 from . import adjusting, intervals
 from .described import Described
 from .estimation import regress
-from .fitted import FURTHER, Fitted
+from .fitted import Fitted
 from .formulas import LARGEST_DESIGN
 from .nesting import Nesting, nesting_of, observe
 from .prevalence import sums_by
 from .scores import Calibration, scores_in_chunks
+from .spans import Span, clusters_in, rows_in, span_of
 from .sums import FEWEST_KEPT, Sums, informative
 
 
@@ -49,7 +50,8 @@ def difference(
     sides[sides == 3] *= not others
     if nesting.wholes is not None or nesting.clusters is not None or (sides == 3).any():
         return _table(fitted, _by_regression(described, sides, others, nesting, level))
-    if others or isinstance(fitted.contexts[name], Tags):
+    context = fitted.contexts[name]
+    if others or isinstance(context, Tags) or any(_parts(context, one)[1] for one in (a, b)):
         return _from_means(fitted, described.curated, _adjusted(described, f, sides, others), level)
     (calibration, sums), groups = sums_by(described, name, None), _groups(fitted, name, a, b)
     return _from_means(fitted, calibration, _pooled_means(sums, groups), level)
@@ -57,10 +59,26 @@ def difference(
 
 def sides_of(described: Described, name: str, a: Any, b: Any) -> np.ndarray:
     """For each row, 1 in group a, 2 in group b, 3 with tags of both, and else 0."""
-    fitted, members = described.fitted, described.fitted.members()
-    nodes = described.corpus.nodes[:, fitted.number_of(name)]
-    in_a, in_b = (np.isin(nodes, members[group].indices) for group in _groups(fitted, name, a, b))
+    context = described.fitted.contexts[name]
+    nodes = described.corpus.nodes[:, f := described.fitted.number_of(name)]
+    groups = nodes - described.fitted.graph.first_nodes[f]
+    if not any(_parts(context, group)[1] for group in (a, b)):
+        _groups(described.fitted, name, a, b)  # it refuses a cluster that both hold
+    in_a, in_b = (rows_of(context, group, groups, described.table) for group in (a, b))
+    if not isinstance(context, Tags) and (in_a & in_b).any():
+        raise ValueError(f"both groups, {a!r} and {b!r}, hold some of the same documents")
     return np.asarray(in_a + 2 * in_b)
+
+
+def rows_of(context: Context, group: Any, nodes: np.ndarray, table: pd.DataFrame) -> np.ndarray:
+    """Which rows of a table, with these nodes of the context, are in a group."""
+    clusters, spans = _parts(context, group)
+    rows = np.isin(nodes, context.members()[clusters].indices)
+    for span, value in spans.items():
+        if not (inside := rows_in(context, span, table)).any():
+            raise _no_cluster(context, value)
+        rows |= inside
+    return rows
 
 
 def adjusted_for(fitted: Fitted, name: str, adjust: bool | str | Iterable[str]) -> list[str]:
@@ -82,7 +100,7 @@ def adjusted_for(fitted: Fitted, name: str, adjust: bool | str | Iterable[str]) 
 def _groups(fitted: Fitted, name: str, a: Any, b: Any) -> list[np.ndarray]:
     """The nodes that each of two groups stands for."""
     f, context = fitted.number_of(name), fitted.contexts[name]
-    groups = [clusters_of(context, group, exact=name == FURTHER) for group in (a, b)]
+    groups = [clusters_of(context, group) for group in (a, b)]
     if len(shared := np.intersect1d(groups[0], groups[1])):
         label = context.labels()[shared[0]]
         raise ValueError(f"both groups hold the cluster {label!r} of {context.name_!r}")
@@ -172,38 +190,54 @@ def check_sizes(sizes: Iterable[int]) -> None:
             raise ValueError(f"group {group} has no document with a word of the vocabulary")
 
 
-def clusters_of(context: Context, group: Any, *, exact: bool = False) -> np.ndarray:
-    """The clusters that a label, a value of the column, or a list of them stands for.
-
-    A value beyond a line's ends stands for the nearest cluster, unless it must be ``exact``.
-    """
-    exact = isinstance(context, Ordinal | Timeline) and (exact or context.period is not None)
-    point = isinstance(context, Place) and isinstance(group, tuple) and len(group) == 2
-    several = pd.api.types.is_list_like(group) and not (point and isinstance(group[0], Real))
-    labels = context.labels()
-    by_label = pd.Series(labels).groupby(labels).indices
-    found = [
-        by_label[one]
-        if isinstance(one, str) and one in by_label
-        else [_cluster_at(context, one, exact)]
-        for one in (group if several else [group])
-    ]
-    if not found:
-        raise ValueError(f"a group needs at least one cluster of {context.name_!r}")
-    clusters = np.unique(np.concatenate(found))
-    if len(sets := clusters[np.diff(context.members().indptr)[clusters] == 0]):
-        raise ValueError(f"{labels[sets[0]]!r} is several tags; pass one, or a list of them")
+def clusters_of(context: Context, group: Any) -> np.ndarray:
+    """The clusters that a label, a value of the column, or a list of them stands for."""
+    clusters, spans = _parts(context, group)
+    for span, value in spans.items():
+        if not len(inside := clusters_in(context, span, value)):
+            raise _no_cluster(context, value)
+        clusters = np.union1d(clusters, inside)
     return clusters
 
 
-def _cluster_at(context: Any, value: Any, exact: bool) -> int:
+def _parts(context: Context, group: Any) -> tuple[np.ndarray, dict[Span, Any]]:
+    """A group's clusters, and its years, months and days with the values that name them."""
+    point = isinstance(context, Place) and isinstance(group, tuple) and len(group) == 2
+    several = pd.api.types.is_list_like(group) and not (point and isinstance(group[0], Real))
+    labels, found, spans = context.labels(), set(), {}
+    by_label = {label: node for node, label in enumerate(labels)}
+    for one in group if several else [group]:
+        if isinstance(one, str) and one in by_label:
+            found.add(by_label[one])
+        elif span := span_of(context, one):
+            spans[span] = one
+        else:
+            found.add(_cluster_at(context, one))
+    if not found and not spans:
+        raise ValueError(f"a group needs at least one cluster of {context.name_!r}")
+    clusters = np.array(sorted(found), int)
+    if len(sets := clusters[np.diff(context.members().indptr)[clusters] == 0]):
+        raise ValueError(f"{labels[sets[0]]!r} is several tags; pass one, or a list of them")
+    return clusters, spans
+
+
+def _cluster_at(context: Any, value: Any) -> int:
     try:
         cells = value if isinstance(context, Place) else [value]
         row = pd.DataFrame([cells], columns=columns_of([context]))
-        cluster = -1 if exact and context.outside(row)[0] else int(context.groups(row)[0])
+        cluster = int(context.groups(row)[0])
+        if isinstance(context, Ordinal | Timeline) and cluster > 0 and context._beyond(row)[0]:
+            cluster = -1
     except (ValueError, TypeError, KeyError):
         cluster = -1
     if cluster < 0:
-        hint = suggest(str(value), context.labels()[1:])
-        raise ValueError(f"the context {context.name_!r} has no cluster for {value!r}; {hint}")
+        raise _no_cluster(context, value)
     return cluster
+
+
+def _no_cluster(context: Any, value: Any) -> ValueError:
+    hint = suggest(str(value), context.labels()[1:])
+    if isinstance(context, Ordinal | Timeline) and len(context.spans_):
+        ends = " to ".join(map(context._spell, context.spans_[[0, -1], [0, 1]]))
+        hint = f"its data run from {ends}; {hint}"
+    return ValueError(f"the context {context.name_!r} has no cluster for {value!r}; {hint}")

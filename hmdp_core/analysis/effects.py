@@ -25,7 +25,7 @@ def _prepared(
 ) -> tuple[Observations, formulas.Design]:
     """The observations and their design. Rows with a missing value are left out."""
     terms = formulas.parsed(formula)
-    covariates = formulas.covariates_of(terms, described.table)
+    covariates = formulas.covariates_of(terms, described.table, described.fitted.contexts.values())
     keys = pd.factorize(pd.util.hash_pandas_object(covariates, index=False))[0]
     keys[lacking := covariates.isna().any(axis=1).to_numpy()] = -1
     observations = observe(described.corpus.counts, keys, nesting_of(described.table, cluster))
@@ -126,9 +126,11 @@ def trend(
     known = ~np.isnan(found.se[:, topics[0]])
     _tell_of_unknown([] if known.all() else [column], known)
     if pd.api.types.is_datetime64_any_dtype(
-        times := formulas.typed_column(described.table, column)
+        times := formulas.typed_column(
+            described.table, column, described.fitted.contexts.values(), formula
+        )
     ):
-        grid[column] = formulas.as_times(grid[column], times.dt.tz)
+        grid[column] = formulas.from_years(grid[column], times.dt.tz)
     elif formulas.is_factor(formula, column):
         grid[column] = grid[column].astype("category")
     found = found._replace(value=found.value.clip(0, 1))  # first, so that a band keeps a width

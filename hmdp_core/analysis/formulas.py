@@ -1,7 +1,7 @@
 """A formula and a table become a design matrix, or an error that names the term."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -13,10 +13,11 @@ from formulaic.transforms import TRANSFORMS, basis_spline, stateful_transform
 from formulaic.utils.variables import Variable, get_expression_variables
 
 from ..checks import small_table, whole_number
-from ..contexts.columns import as_numbers, column_of, level_name
-from ..contexts.levels import Category
-from ..io.cells import is_number
-from ..io.cells.strings import value_text
+from ..contexts import Context, Cycle, Timeline
+from ..contexts.columns import as_levels, column_of, find_levels, new_levels
+from ..io import cells
+from ..io.cells.levels import level_name
+from ..io.cells.strings import like
 
 LARGEST_DESIGN = 25 * 10**7  # observations times terms: 2 GB, of which three copies are made
 _YEAR = pd.Timedelta(days=365.2425).as_unit("s")
@@ -131,34 +132,52 @@ def is_factor(formula: str, column: str) -> bool:
     return bool(re.search(rf"\b(C|factor)\(\s*`?{re.escape(column)}`?\s*[,)]", formula))
 
 
-def covariates_of(terms: SimpleFormula, table: pd.DataFrame) -> pd.DataFrame:
+def covariates_of(
+    terms: SimpleFormula, table: pd.DataFrame, contexts: Collection[Context] = ()
+) -> pd.DataFrame:
     """The columns as a formula reads them: numbers, times in years, and levels. NaN is missing."""
     # Powers of whole numbers could overflow, and a sum of truth values would be their "or".
     code = " ".join(factor.expr for term in terms for factor in term.factors)
     floating = "iu" * ("**" in code) + "b" * ("+" in code)
-    columns = {name: _covariate(typed_column(table, name), floating) for name in columns_in(terms)}
-    return pd.DataFrame({name: column.array for name, column in columns.items()})
+    columns = {name: typed_column(table, name, contexts, code) for name in columns_in(terms)}
+    return pd.DataFrame({name: _covariate(one, floating).array for name, one in columns.items()})
 
 
-def typed_column(table: pd.DataFrame, name: Any) -> pd.Series:
-    """With Python's dates, periods and decimals as pandas' times and numbers; durations in days."""
+def typed_column(
+    table: pd.DataFrame, name: Any, contexts: Collection[Context] = (), formula: str = ""
+) -> pd.Series:
+    """As times or numbers, if most cells are such; the rest must follow. Durations are in days.
+
+    A column that one of the ``contexts`` reads as times is read as that does.
+    """
     column = column_of(table, name).infer_objects()
-    match pd.api.types.infer_dtype(column):
-        case "string" if "source" in table.attrs and is_number(value_text(column).dropna()).all():
-            return pd.Series(as_numbers(column), column.index, name=name)  # a file's cells are text
-        case "date" | "datetime":
-            return pd.to_datetime(column, utc=column.dtype == object and _has_offsets(column))
-        case "period":
-            return column.dt.start_time
-        case "timedelta64":
-            return column / pd.Timedelta(days=1)
-        case "decimal" | "integer" | "mixed-integer-float" if column.dtype == object:
-            return column.astype("Float64")
-    return column
-
-
-def _has_offsets(times: pd.Series) -> bool:
-    return any(getattr(time, "tzinfo", None) for time in times)
+    if column.dtype.kind in "bM" or isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    if column.dtype.kind == "m":
+        return column / pd.Timedelta(days=1)
+    dated = [one for one in contexts if isinstance(one, Timeline | Cycle) and one.column == name]
+    kind, factor = cells.kind_of(column, timeline=bool(dated)), is_factor(formula, str(name))
+    held = pd.api.types.infer_dtype(column)
+    try:
+        if kind == "times" and not factor:
+            times = cells.read_times(column, tz=dated[0].tz if dated else None)
+            return like(
+                column, times.instant.tz_localize("UTC" if times.has_offset.any() else None)
+            )
+        if (
+            kind == "numbers"
+            and held in ("string", "mixed", "mixed-integer")
+            and "source" in table.attrs
+        ):
+            numbers = cells.numbers(column)  # a file's cells are text
+            whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
+            return numbers.astype(np.int64) if whole else numbers
+    except ValueError as error:
+        if not factor:
+            quoted = name if str(name).isidentifier() else f"`{name}`"
+            raise ValueError(f"{error}; if these are levels, write C({quoted})") from None
+    numeric = held in ("decimal", "integer", "floating", "mixed-integer-float")
+    return column.astype("Float64") if numeric and column.dtype == object else column
 
 
 def _covariate(column: pd.Series, floating: str) -> pd.Series:
@@ -169,11 +188,12 @@ def _covariate(column: pd.Series, floating: str) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         kinds = {"b": bool, "i": np.int64, "u": np.int64} | dict.fromkeys(floating, float)
         return column.astype(float if column.hasnans else kinds.get(column.dtype.kind, float))
-    levels = Category(str(column.name)).fit(table := column.to_frame(str(column.name)))
-    return pd.Series(pd.Categorical.from_codes(levels.groups(table) - 1, levels.levels_))
+    codes, names = as_levels(column)
+    levels = new_levels(set(names), [""])
+    return pd.Series(pd.Categorical.from_codes(find_levels(names, levels)[codes], levels))
 
 
-def as_times(years: pd.Series, zone: Any) -> pd.Series:
+def from_years(years: pd.Series, zone: Any) -> pd.Series:
     """Undo the reading of times as years."""
     seconds = ((years - 1970) * _YEAR.total_seconds()).round().astype("timedelta64[s]")
     return pd.Timestamp(0, unit="s", tz=zone) + seconds

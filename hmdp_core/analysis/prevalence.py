@@ -1,5 +1,6 @@
 """Topic shares by cluster, with intervals (chapter 18)."""
 
+from contextlib import suppress
 from numbers import Real
 from typing import Any
 
@@ -8,8 +9,10 @@ import pandas as pd
 
 from ..checks import small_table
 from ..contexts import Category, Context, Ordinal, Timeline
-from ..contexts.base import MISSING
-from ..contexts.columns import find_levels, level_name
+from ..contexts.base import MISSING, UNSEEN_LABEL
+from ..contexts.columns import as_levels, column_of, find_levels
+from ..io.cells.dates import DAY, read_times
+from ..io.cells.levels import level_name
 from . import intervals
 from .described import Described
 from .fitted import Fitted
@@ -20,7 +23,6 @@ from .summary import sums_of
 from .sums import Sums
 
 MOST_VALUES = 100  # numbers or times that are each a group; more are cut into runs
-UNSEEN_LABEL = "(unseen)"
 LONGEST_PREVALENCE = 10**8  # rows of six columns: 5 GB, and more on the way
 
 
@@ -69,20 +71,24 @@ def sums_by(described: Described, name: str, cluster: Any) -> tuple[Calibration,
 
 def context_for(name: Any, table: pd.DataFrame) -> Context:
     """A fitted context for a column that the model has none for. Its labels keep their order."""
-    column = typed_column(table, name)
-    dated = pd.api.types.is_datetime64_any_dtype(column)
-    timed = table[name].dtype.kind == "m" or isinstance(table[name].dtype, pd.PeriodDtype)
-    ordered = dated or pd.api.types.is_numeric_dtype(column)
-    if ordered and not timed and column.nunique() > MOST_VALUES:
-        return (Timeline if dated else Ordinal)(name).fit(table)
-    if dated and not timed:
+    given = column = column_of(table, name)
+    many = len(as_levels(given)[1]) > MOST_VALUES + 1
+    with suppress(ValueError):  # what reads neither as times nor as numbers is levels
+        column = typed_column(table, name)
+    dated, numeric = column.dtype.kind == "M", pd.api.types.is_numeric_dtype(column)
+    timed = given.dtype.kind == "m" or isinstance(given.dtype, pd.PeriodDtype)
+    if (dated or numeric) and many and not timed:
+        # Unix seconds or milliseconds from 2001 to 2033. Only the labels depend on this.
+        unix = numeric and any(column.dropna().between(x, 2 * x).all() for x in (1e9, 1e12))
+        return (Timeline if dated or unix else Ordinal)(name).fit(table)
+    if dated and not timed and read_times(given).resolution.min() <= DAY:
         return Timeline(name, n_clusters=MOST_VALUES, reach=0).fit(table)
     context = Category(name).fit(table)
-    if ordered or isinstance(column.dtype, pd.CategoricalDtype):
-        places = find_levels(
-            map(level_name, table[name].drop_duplicates().sort_values().dropna()), context.levels_
-        )
-        context.levels_ = [context.levels_[place] for place in pd.unique(places[places >= 0])]
+    if dated or numeric or isinstance(column.dtype, pd.CategoricalDtype):
+        order = column.reset_index(drop=True).dropna().drop_duplicates().sort_values().index
+        places = find_levels(map(level_name, given.iloc[order]), context.levels_)
+        firsts = pd.unique(np.append(places[places >= 0], np.arange(len(context.levels_))))
+        context.levels_ = [context.levels_[place] for place in firsts]
     return context
 
 

@@ -10,10 +10,11 @@ import pandas as pd
 
 from ..checks import refuse_rows
 from ..contexts import Category, Context, Cycle, Embedding, Network, Ordinal, Place, Tags, Timeline
-from ..contexts.columns import find_levels, level_name
+from ..contexts.columns import find_levels
 from ..contexts.periods import PERIODS
 from ..contexts.sampling import columns_of
 from ..io import cells
+from ..io.cells.levels import level_name
 from ..io.header import suggest
 from ..io.reading import read_table
 from .topics import Fit
@@ -45,13 +46,13 @@ def contexts_from(options: Fit, columns: Container[str] = ()) -> list[Context]:
         *(one.rpartition(":")[0] for one in options.timeline),
     ]
     breaks = dict(_listed(value, ordered, usage) for value in options.breaks)
+    zone = options.timezone
     return [
         *(
             Timeline(column, period=period, breaks=_dated(breaks.get(column), options), tz=zone)
             for column, period in lines
-            for zone in [options.timezone if period or column in breaks else None]
         ),
-        *(_cycle(value, options.timezone) for value in options.cycle),
+        *(_cycle(value, zone) for value in options.cycle),
         *map(Category, options.category),
         *(Ordinal(one, levels=orders.get(one), breaks=breaks.get(one)) for one in options.ordinal),
         *map(Tags, options.tags),

@@ -54,7 +54,7 @@ def prepared(
                 parts.notes[parts.notes.index(_NESTED)] = _UNCLUSTERED
             return None
         source = whole
-    check_questions(questions, source)
+    check_questions(questions, source, contexts)
     for name in {one.column for one in contexts if isinstance(one, Tags)} & {*questions.covariates}:
         source.notes.append(
             f"--effect takes each combination of tags in {name!r} for a level. prevalence.csv has "

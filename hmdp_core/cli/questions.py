@@ -7,21 +7,16 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..analysis import formulas
-from ..analysis.differences import clusters_of
+from ..analysis.differences import rows_of
 from ..analysis.nesting import nesting_of
 from ..analysis.sandwich import sandwich
-from ..contexts import Category, Context
+from ..contexts import Category, Context, Tags
 from ..contexts.sampling import columns_of
-from ..io import cells
-from ..io.cells.spellings import split_times
-from ..io.cells.strings import value_text
 from ..report.source import Questions, Source
 from .contexts import items_in
-from .sources import is_numeric
 from .topics import Shared
 
 OPTIONS = ("effect", "cluster", "wording", "draws")
-_JUDGED = 10_000  # cells, by which a column counts as numbers or times
 
 
 def questions_from(options: Shared, contexts: Sequence[Context]) -> Questions:
@@ -45,29 +40,28 @@ def columns_asked(questions: Questions) -> list[str]:
     return [*questions.covariates, *filter(None, [questions.cluster]), *others]
 
 
-def check_questions(questions: Questions, source: Source) -> None:
+def check_questions(questions: Questions, source: Source, contexts: Sequence[Context]) -> None:
     """The formula's columns of ``source.kept`` become numbers and times where they are such."""
     if (kept := source.kept) is None:
         return
     clusters = nesting_of(kept[[*filter(None, [questions.cluster])]], questions.cluster).clusters
     if questions.formula is not None:
         for name in questions.covariates:
-            kept[name] = _typed(kept[name], source.metadata, questions.formula)
+            kept[name] = formulas.typed_column(kept, name, contexts, questions.formula)
         _check_formula(questions.formula, kept, clusters)
     if questions.wording:
         context, a, b = questions.wording
         known = columns_of([context])[0] in source.metadata
         fitted = clone(context).fit(table := source.metadata if known else kept)
+        nodes = fitted.groups(table)
         try:
-            shared = np.intersect1d(clusters_of(fitted, a), clusters_of(fitted, b))
+            in_a, in_b = (rows_of(fitted, group, nodes, table) for group in (a, b))
         except ValueError as error:
             raise ValueError(f"--wording: {error}") from None
-        if len(shared):
-            raise ValueError(f"--wording: both groups are in {fitted.labels()[shared[0]]!r}")
-        for group in (a, b) if clusters is not None else ():
-            rows = np.isin(
-                fitted.groups(table), fitted.members()[clusters_of(fitted, group)].indices
-            )
+        if (in_a == in_b).all() if isinstance(fitted, Tags) else (in_a & in_b).any():
+            shared = fitted.labels()[nodes[np.argmax(in_a & in_b)]]
+            raise ValueError(f"--wording: both groups are in {shared!r}")
+        for group, rows in ((a, in_a), (b, in_b)) if clusters is not None else ():
             if len(np.unique(np.asarray(clusters)[rows])) == 1:
                 raise ValueError(
                     f"--wording: all of the group {group!r} has the same {questions.cluster!r}, so "
@@ -90,33 +84,3 @@ def _check_formula(formula: str, table: pd.DataFrame, clusters: np.ndarray | Non
                 f"--effect: the terms of {formula!r} tell every cluster from the others, so no two "
                 "can be compared; use fewer terms, or another --cluster"
             )
-
-
-def _typed(column: pd.Series, metadata: pd.DataFrame, formula: str) -> pd.Series:
-    """Numbers or times if most cells, or most different ones, are such. The rest must follow."""
-    if column.dtype.kind in "bM" or isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    name, spelt = str(column.name), value_text(column).dropna()
-    spelt = spelt.iloc[:: 1 + len(spelt) // _JUDGED]
-    distinct = ~spelt.duplicated().to_numpy()
-
-    def mostly(marks: np.ndarray) -> bool:
-        return bool(2 * marks.sum() > len(marks) or 2 * marks[distinct].sum() > distinct.sum())
-
-    try:
-        if name in metadata and metadata[name].dtype.kind == "M":
-            return cells.times(column)
-        # 20141031 is a date. A longer number may be a Unix time, but more often is money.
-        if mostly(numeric := cells.is_number(spelt)):
-            if not is_numeric(spelt[numeric]) and spelt[numeric].str.len().max() <= 8:
-                return cells.times(column)
-            numbers = cells.numbers(column)
-            whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
-            return numbers.astype(np.int64) if whole else numbers
-        if mostly(split_times(spelt)["known"] > 0):
-            return cells.times(column)
-    except ValueError as error:
-        if not formulas.is_factor(formula, name):
-            quoted = name if name.isidentifier() else f"`{name}`"
-            raise ValueError(f"{error}; if these are levels, write C({quoted})") from None
-    return column

@@ -5,23 +5,21 @@ Each column is read once, here, so that a fault in it ends the command before th
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
-from datetime import timezone
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from ..analysis.nesting import wholes_of
 from ..checks import TEXT
 from ..contexts import Context, Cycle, Embedding, Ordinal, Place, Tags, Timeline
 from ..contexts.columns import (
     as_levels,
-    as_numbers,
     as_text,
-    as_times,
     column_of,
     holds_numbers,
+    settled,
 )
 from ..contexts.place import coordinates
 from ..contexts.sampling import columns_of
@@ -219,29 +217,27 @@ def from_folder(
 
 
 def _converted(column: pd.Series, readers: list[Any]) -> pd.Series:
-    """The column as times or numbers, if all contexts that read it agree. Otherwise as it is."""
+    """The column as times or numbers, if all contexts that read it agree. Otherwise as it is.
+
+    Only the whole column shows its order of day and month, or its decimal mark.
+    """
     readings = [_read_for(context, column) for context in readers]
-    if len({str(one.dtype) for one in readings}) == 1:
-        return readings[0]
-    # Left as they are, dates such as 12.2019 would be numbers to a timeline.
-    dated = [one for one in readings if pd.api.types.is_datetime64_any_dtype(one)]
-    return dated[0] if dated and holds_numbers(column) else column
+    return readings[0] if len({str(one.dtype) for one in readings}) == 1 else column
 
 
 def _read_for(context: Any, column: pd.Series) -> pd.Series:
-    if isinstance(context, Cycle):
-        return _times(column)
-    if isinstance(context, Timeline):
-        numeric = context.numeric_ if hasattr(context, "numeric_") else is_numeric(column)
-        return cells.numbers(column) if numeric else _times(column)
+    if isinstance(context, Timeline) and getattr(context, "numeric_", holds_numbers(column)):
+        return cells.numbers(column)
+    if isinstance(context, Cycle | Timeline):
+        return settled(column, context.tz)
     if isinstance(context, Tags | Embedding):
         return column
     if isinstance(context, Place):
         return cells.degrees(column)
     if isinstance(context, Ordinal) and not _has_order(context, column):
-        fix = f"give the order of text as --levels '{column.name}=LOWEST,...,HIGHEST'"
-        problem = "is not a number" + f"; {fix}" * (not hasattr(context, "levels_"))
-        return pd.Series(as_numbers(column, problem), column.index)
+        fitting = not hasattr(context, "levels_")
+        values = (clone(context) if fitting else context)._values(column, fitting=fitting)
+        return pd.Series(values, column.index)
     as_levels(column)
     if isinstance(context, Ordinal) and context.levels is not None and "NA" not in context.levels:
         return column.mask(cells.text(column) == "NA")  # as R writes a missing answer
@@ -252,25 +248,3 @@ def _has_order(context: Ordinal, column: pd.Series) -> bool:
     if hasattr(context, "levels_"):
         return bool(context.levels_)
     return context.levels is not None or bool(getattr(column.dtype, "ordered", False))
-
-
-def is_numeric(column: pd.Series) -> bool:
-    """Whether a timeline runs on mere numbers, such as years, and not on 20141031 or Unix times."""
-    if not holds_numbers(column):
-        return False
-    try:
-        years = as_times(column.dropna().head(1000)).clock.dropna().year
-    except ValueError:
-        return True
-    return not (years.min() >= 1900 and years.max() <= 2100)
-
-
-def _times(column: pd.Series) -> pd.Series:
-    """Timestamps. One column of them cannot hold several offsets, so those stay as they are."""
-    clock, instant, has_offset = as_times(column)
-    offsets = (clock - instant).dropna().unique()
-    if not has_offset.any():
-        return pd.Series(clock, column.index)
-    if len(offsets) == 1 and np.array_equal(has_offset, clock.notna()):
-        return pd.Series(clock.tz_localize(timezone(offsets[0])), column.index)
-    return column

@@ -1,6 +1,7 @@
 """What all contexts have in common: every context is a graph."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..checks import whole_number
 
 MISSING = 0
 UNSEEN = -1
-MISSING_LABEL = "(missing)"
+MISSING_LABEL, UNSEEN_LABEL = "(missing)", "(unseen)"
 MOST_CLUSTERS = 100_000  # that may be asked for; a Category has as many as it has levels
 
 
@@ -91,7 +92,8 @@ class Context(BaseEstimator, ABC):
         Returns
         -------
         list of str
-            In the order of the nodes, so ``"(missing)"`` is first.
+            In the order of the nodes, so ``"(missing)"`` is first. No two are the same: a level
+            that is itself spelt (missing) or (unseen) is put in quotes.
 
         Examples
         --------
@@ -100,7 +102,15 @@ class Context(BaseEstimator, ABC):
         >>> Category("desk").fit(posts).labels()
         ['(missing)', 'A', 'B']
         """
-        return [MISSING_LABEL, *self._labels()]
+        labels = [MISSING_LABEL, *self._labels()]
+        taken, repeats = {UNSEEN_LABEL, *labels}, Counter([UNSEEN_LABEL])
+        for node, label in enumerate(labels) if len(taken) <= len(labels) else ():
+            while repeats[label] and labels[node] in taken:
+                labels[node] = f'"{label}"' + f" {repeats[label]}" * (repeats[label] > 1)
+                repeats[label] += labels[node] in taken
+            taken.add(labels[node])
+            repeats[label] += 1
+        return labels
 
     def graph(self) -> sparse.csr_array:
         """Which clusters each group borrows its topics from.

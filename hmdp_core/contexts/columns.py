@@ -1,21 +1,22 @@
 """Read a column of metadata as levels, numbers or times."""
 
-import re
 from collections.abc import Iterable, Sequence
+from datetime import timezone
 from numbers import Integral
-from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
 from ..checks import refuse_rows
 from ..io import cells
-from ..io.cells.strings import value_text
+from ..io.cells.dates import CLOCK, DAY, MONTH, YEAR
+from ..io.cells.levels import level_key, level_name
+from ..io.cells.names import zone_named
+from ..io.cells.strings import like
 from ..io.frames import as_table
 from ..io.header import suggest
 
-_WHOLE = re.compile(r"0|-?[1-9][0-9]*")
+_PERIODS = {DAY: "D", MONTH: "M"}
 
 
 def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
@@ -32,38 +33,26 @@ def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
     return metadata[name]
 
 
-def level_name(value: Any) -> str:
-    """A level as text. 1 and 1.0 are one level: a missing value turns integers into floats."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        value = int(value)
-    return str(value).strip()
-
-
-def _plain(name: str) -> str:
-    """Without the .0 that pandas writes after each integer of a column with a missing value."""
-    return name[:-2] if name.endswith(".0") and _WHOLE.fullmatch(name[:-2]) else name
-
-
 def find_levels(names: Iterable[str], levels: Sequence[str]) -> np.ndarray:
-    """Each name's place among the levels, or -1. 3 and 3.0 are one, unless both are levels.
-
-    No other spellings are: a postcode has its zeros, and version 1.10 is not 1.1.
+    """Each name's place among the levels, or -1. An older model may hold both 3 and 3.0.
 
     >>> find_levels(["3.0", "4", "1001", "1.1"], ["3", "4.0", "01001", "1.10"]).tolist()
     [0, 1, -1, -1]
     """
     exact = {level: place for place, level in enumerate(levels)}
-    places = {_plain(level): place for level, place in exact.items()} | exact
-    return np.array([places.get(name, places.get(_plain(name), -1)) for name in names], np.intp)
+    places = {level_key(level): place for level, place in exact.items()} | exact
+    found = (places[x] if x in places else places.get(level_key(x), -1) for x in names)
+    return np.fromiter(found, np.intp)
 
 
 def new_levels(names: set[str], levels: Sequence[str]) -> list[str]:
-    """The names that are no level yet, sorted. Where both 3 and 3.0 occur, the level is 3.
+    """The names that are no level yet, sorted. Of several spellings, the level has the shortest.
 
     >>> new_levels({"1.0", "2.0", "3", "3.0"}, ["1"])
     ['2.0', '3']
     """
-    once = sorted(name for name in names if _plain(name) == name or _plain(name) not in names)
+    shortest_last = sorted(sorted(names), key=len, reverse=True)
+    once = sorted({level_key(name): name for name in shortest_last}.values())
     return [name for name, place in zip(once, find_levels(once, levels), strict=True) if place < 0]
 
 
@@ -83,37 +72,41 @@ def as_numbers(column: pd.Series, problem: str = "is not a number") -> np.ndarra
 
 
 def holds_numbers(column: pd.Series) -> bool:
-    """Whether the first value that is not missing is a number, even if spelt as text."""
-    first = value_text(column.dropna().head(1000)).dropna().head(1)
-    return bool(cells.is_number(first).any())
+    """Whether a timeline runs on mere numbers, such as years, and not on 11.2019 or Unix times."""
+    return cells.kind_of(column, timeline=True) == "numbers"
 
 
-def as_times(column: pd.Series) -> cells.Times:
-    """Read timestamps, dates, or text. Each row may have an offset of its own."""
-    # Whoever holds numbers in memory knows their unit. In a file, they can only be read.
-    if pd.api.types.is_numeric_dtype(column) and "source" not in column.attrs:
-        hint = (
-            "is a number, not a time; for Unix times use pd.to_datetime(column, unit='s', utc=True)"
-        )
-        refuse_rows(column, column.notna(), hint)
-    times = cells.clocks_and_instants(column)
-    if times.clock.dropna().is_year_start.all() and holds_numbers(column):
-        refuse_rows(column, cells.text(column).str.len() == 4, "is only a year, not a date")
+def as_clock(times: cells.Times, tz: str | None) -> pd.DatetimeIndex:
+    """What each row's own clock showed; or that of ``tz``, where the row has an offset."""
+    if tz is None:
+        return times.clock
+    in_zone = times.instant.tz_localize("UTC").tz_convert(zone_named(tz)).tz_localize(None)
+    return pd.DatetimeIndex(np.where(times.has_offset, in_zone, times.clock))
+
+
+def as_dates(column: pd.Series, tz: str | None) -> cells.Times:
+    """The times of a context. A bare year has no place among them."""
+    times = cells.read_times(column, tz=tz)
+    if not isinstance(column.dtype, pd.PeriodDtype) and times.clock.dropna().is_year_start.all():
+        bare = (times.resolution == YEAR) & times.clock.notna()
+        refuse_rows(column, bare, "is only a year, not a date: it has no month, weekday or hour")
     return times
 
 
-def as_clock(column: pd.Series, tz: str | None) -> pd.DatetimeIndex:
-    """What each row's own clock showed; or that of ``tz``, where the row has an offset."""
-    times = as_times(column)
-    if tz is None:
-        return times.clock
-    try:
-        if not isinstance(tz, str | ZoneInfo):  # a file could not hold any other kind
-            raise TypeError
-        in_zone = times.instant.tz_localize("UTC").tz_convert(tz).tz_localize(None)
-    except (KeyError, ValueError, TypeError):
-        raise ValueError(f"tz must name a zone such as 'Europe/Berlin', not {tz!r}") from None
-    return pd.DatetimeIndex(np.where(times.has_offset, in_zone, times.clock))
+def settled(column: pd.Series, tz: str | None) -> pd.Series:
+    """Times in a type of which any few rows read as the whole did, if one holds all they say."""
+    if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
+        return column
+    clock, instant, has_offset, resolution = as_dates(column, tz)
+    offsets, known = (clock - instant).dropna().unique(), clock.notna()
+    if len(units := np.unique(resolution[known])) > 1 and units[-1] > DAY:
+        return column
+    if not has_offset.any():
+        unit = _PERIODS.get(units[0] if len(units) else CLOCK)
+        return like(column, clock.to_period(unit) if unit else clock)
+    if len(offsets) == 1 and np.array_equal(has_offset, known):
+        return like(column, clock.tz_localize(timezone(offsets[0])))
+    return column
 
 
 def as_text(column: pd.Series) -> pd.Series:

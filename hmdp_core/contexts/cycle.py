@@ -8,7 +8,8 @@ from scipy import sparse
 
 from ..checks import one_of
 from .base import MISSING, Context, chain, cluster_count
-from .columns import as_clock, column_of
+from .columns import as_clock, as_dates, column_of
+from .resolution import refuse_coarse
 
 # Counts whose borders fall on the calendar's own, from coarse to fine.
 _CLUSTER_COUNTS = {
@@ -34,7 +35,8 @@ class Cycle(Context):
     column
         Timestamps, dates or text in a usual spelling.
     period
-        ``"day"``, ``"week"``, ``"month"`` or ``"year"``.
+        ``"day"``, ``"week"``, ``"month"`` or ``"year"``. ``fit`` refuses values that have no
+        place in it, such as months in a week or bare dates in a day.
     tz
         Read times with an offset on this zone's clock instead. A time without an offset is taken
         to be on that clock already.
@@ -86,7 +88,9 @@ class Cycle(Context):
         ['(missing)', '00:00', '12:00']
         """
         counts = _CLUSTER_COUNTS[one_of("period", self.period, _CLUSTER_COUNTS)]
-        clock = self._clock(metadata).dropna()
+        times = as_dates(column := column_of(metadata, self.column), self.tz)
+        refuse_coarse(column, times, self.period)
+        clock = as_clock(times, self.tz).dropna()
         rows = len(clock) * self._rows_each
         default = max(counts[0], *(n for n in (0, *counts) if n * _ROWS_A_CLUSTER <= rows))
         if self.period == "week" and (clock == clock.normalize()).all():
@@ -140,7 +144,7 @@ class Cycle(Context):
         )
 
     def _clock(self, metadata: pd.DataFrame) -> pd.DatetimeIndex:
-        return as_clock(column_of(metadata, self.column), self.tz)
+        return as_clock(as_dates(column_of(metadata, self.column), self.tz), self.tz)
 
     def _saved_params(self) -> dict[str, object]:
         return super()._saved_params() | {"tz": None if self.tz is None else str(self.tz)}

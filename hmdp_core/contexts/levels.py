@@ -7,15 +7,33 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..io.cells.levels import level_name
 from .base import Context, chain
-from .columns import as_levels, column_of, find_levels, level_name, new_levels
+from .columns import as_levels, column_of, find_levels, new_levels
+
+
+def _refuse_tags(column: str, levels: list[str]) -> None:
+    """Many levels that are sets of a few parts, which come first in one and later in another.
+
+    The parts of "France;female" keep their places, so such levels are what they seem.
+    """
+    lists = [[part.strip() for part in level.split(";")] for level in levels if ";" in level]
+    first, later = {one[0] for one in lists}, {part for one in lists for part in one[1:]}
+    tags = (first | later) - {""}
+    if 2 * len(first & later) >= len(tags) > 0 and len(lists) > 2 * len(tags):
+        raise ValueError(
+            f"the column {column!r} lists {len(tags):,} tags, as in {';'.join(lists[0])!r}, which "
+            f"would be {len(levels):,} unrelated levels; use --tags (Tags in Python), or replace "
+            "the semicolons if each set is meant as a level"
+        )
 
 
 class Category(Context):
     """A cluster for each level of ``column``, and no links.
 
     Spaces around a level are ignored, and an empty one is missing. ``3`` and ``3.0`` are one
-    level, even as text. A level that training did not see gets the global prior.
+    level, even as text, and so are composed and decomposed accents. A level that training did not
+    see gets the global prior.
 
     Examples
     --------
@@ -45,6 +63,8 @@ class Category(Context):
         """
         self.levels_: list[str] = []
         self._extend(metadata)
+        if type(self) is Category:
+            _refuse_tags(self.column, self.levels_)
         return self
 
     def _extend(self, metadata: pd.DataFrame) -> np.ndarray:

@@ -10,16 +10,16 @@ import pandas as pd
 from scipy import sparse
 
 from ..checks import one_of, refuse_rows
+from ..io.cells.levels import level_name
 from .base import MISSING, MOST_CLUSTERS, UNSEEN, Context, chain, cluster_count
 from .columns import (
     as_clock,
+    as_dates,
     as_levels,
     as_numbers,
-    as_times,
     column_of,
     find_levels,
     holds_numbers,
-    level_name,
 )
 from .periods import PERIODS, period_at, period_label, start_of
 
@@ -145,6 +145,9 @@ class _Line(Context):
         """
         if self.breaks is not None or not len(self.spans_):
             return np.zeros(len(metadata), bool)
+        return self._beyond(metadata)
+
+    def _beyond(self, metadata: pd.DataFrame) -> np.ndarray:
         values = self._values(column_of(metadata, self.column), fitting=False)
         beyond = (values < self.spans_[0, 0]) | (values > self.spans_[-1, 1])
         return np.asarray(beyond & np.isfinite(values))
@@ -278,7 +281,11 @@ class Ordinal(_Line):
                     f"the levels of {self.column!r} repeat or are empty: {self.levels_}"
                 )
         if not self.levels_:
-            return as_numbers(column, "is not a number; give the order of text with levels=[...]")
+            fix = (
+                f"; give the order of text as --levels '{self.column}=LOWEST,...,HIGHEST' "
+                "(levels=[...] in Python)"
+            )
+            return as_numbers(column, "is not a number" + fix * fitting)
         codes, names = as_levels(column)
         ranks = np.array([np.nan, *range(len(self.levels_)), _UNSEEN_VALUE])
         values: np.ndarray = ranks[find_levels(names, ["", *self.levels_])][codes]
@@ -300,8 +307,8 @@ class Timeline(_Line):
     Parameters
     ----------
     column
-        Timestamps, dates, their text, or numbers such as years. A time without an offset
-        counts as UTC.
+        Timestamps, dates, their text, Unix times, or other numbers such as years. A time without
+        an offset counts as UTC.
     period
         ``"day"``, ``"week"`` (from Monday), ``"month"``, ``"quarter"``, ``"year"`` or
         ``"decade"``; at most 20,000 of them. Numbers are taken for years.
@@ -309,7 +316,7 @@ class Timeline(_Line):
         Your own borders, rising: dates or years. A break starts a period.
     tz
         ``period`` and ``breaks`` follow the clock that each time carries. With ``tz``, times that
-        have an offset are read on this zone's clock instead.
+        have an offset are read on this zone's clock instead. It also says what CST stands for.
     n_clusters
         The most periods. By default the square root of the number of rows, from 10 to 1,000.
     reach
@@ -358,7 +365,8 @@ class Timeline(_Line):
             if self.period is not None:
                 refuse_rows(column, np.abs(numbers) > 9999, "is not a year")
             return numbers
-        times = as_clock(column, self.tz) if self._binned() else as_times(column).instant
+        dates = as_dates(column, self.tz)
+        times = as_clock(dates, self.tz) if self._binned() else dates.instant
         since = times.to_numpy().astype("datetime64[us]") - np.datetime64(0, "us")
         return np.asarray(since / np.timedelta64(1, "s"))
 
@@ -368,10 +376,8 @@ class Timeline(_Line):
         if self.numeric_ and self.period not in (None, "year", "decade"):
             raise ValueError(
                 f"the column {self.column!r} holds numbers, which are taken for years, so period "
-                f"must be 'year' or 'decade', not {self.period!r}; pd.to_datetime makes dates"
+                f"must be 'year' or 'decade', not {self.period!r}; write dates like 2014-10-31"
             )
-        if self.tz is not None and not self._binned():
-            raise ValueError(f"tz needs period or breaks: runs of {self.column!r} have no clock")
 
     def _bins(self, values: np.ndarray) -> np.ndarray:
         if self.period is None:
@@ -396,7 +402,8 @@ class Timeline(_Line):
             return as_numbers(breaks, "is not a number, as the column's values are")
         breaks = breaks.map(level_name).str.replace(r"^(\d{4})$", r"\1-01-01", regex=True)
         if self.tz is None:
-            refuse_rows(breaks, as_times(breaks).has_offset, "has an offset from UTC; give tz=")
+            problem = "has an offset from UTC; give tz= (in the command, --timezone)"
+            refuse_rows(breaks, as_dates(breaks, None).has_offset, problem)
         return super()._break_values(breaks)
 
     def _saved_params(self) -> dict[str, Any]:

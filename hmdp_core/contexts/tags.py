@@ -9,8 +9,9 @@ from pandas.api.types import is_list_like, is_scalar
 from scipy import sparse
 
 from ..checks import refuse_rows
+from ..io.cells.levels import level_name
 from .base import MISSING, UNSEEN
-from .columns import column_of, find_levels, level_name, new_levels
+from .columns import column_of, find_levels, new_levels
 from .levels import Category
 
 

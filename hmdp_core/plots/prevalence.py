@@ -14,9 +14,8 @@ from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..analysis.prevalence import UNSEEN_LABEL
 from ..contexts import Context, Cycle, Ordinal, Timeline
-from ..contexts.base import MISSING_LABEL
+from ..contexts.base import MISSING_LABEL, UNSEEN_LABEL
 from .naming import Topics, chosen_topics, curation_of, legend, shortened, topic_titles
 from .paper import check_columns
 from .style import AREA_COLOURS

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis.prevalence import UNSEEN_LABEL
 from ..contexts import Category, Context, Cycle, Embedding, Ordinal, Place, Timeline
-from ..contexts.base import MISSING_LABEL
+from ..contexts.base import MISSING_LABEL, UNSEEN_LABEL
 from ..contexts.sphere import degrees
 from .wording import shortened
 

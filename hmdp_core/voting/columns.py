@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..checks import TEXT, refuse_rows
 from ..io import cells
+from ..io.cells.levels import level_key
 from ..io.cells.strings import like
 from .game import exact, share_of
 
@@ -19,24 +20,13 @@ _NO = "no n against nay false -1".split()
 _ABSTAIN = "abstain abstained abstention 0".split()
 _VOTES = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, -1) | dict.fromkeys(_ABSTAIN, 0)
 _FLAGS = dict.fromkeys("true t yes y 1".split(), 1) | dict.fromkeys("false f no n 0".split(), 0)
-_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0+)?")
-
-
-def _spelling(value: Any) -> str:
-    """One spelling for 7, 7.0 and " 7": a gap in a column of numbers turns them into floats.
-
-    Ids are rewritten, and must fit 64 bits. A context's levels keep their spelling, which saved
-    models hold, so ``contexts.columns`` has a narrower rule of its own.
-    """
-    text = normalize("NFC", str(value).strip())
-    whole = _WHOLE.fullmatch(text)
-    return whole[1] if whole else text
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")  # and fits 64 bits
 
 
 def _distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Codes and the spellings that they point to. An empty cell is the last, the empty text."""
     codes, values = pd.factorize(column)
-    return codes, [*map(_spelling, values.tolist()), ""]
+    return codes, [*map(level_key, values.tolist()), ""]
 
 
 def refuse_repeats(table: pd.DataFrame, key: list[str], problem: str) -> None:
@@ -100,9 +90,9 @@ def votes(column: pd.Series, coding: Mapping[Any, str] | None) -> pd.Series:
     """1 for yes, -1 for no and 0 for an abstention. ``coding`` adds words, or overrides them."""
     given = {}
     for word, meaning in (coding or {}).items():
-        if _spelling(meaning).casefold() not in _VOTES:
+        if level_key(meaning).casefold() not in _VOTES:
             raise ValueError(f"coding must turn {word!r} into yes, no or abstain, not {meaning!r}")
-        given[_spelling(word).casefold()] = _VOTES[_spelling(meaning).casefold()]
+        given[level_key(word).casefold()] = _VOTES[level_key(meaning).casefold()]
     result = _looked_up(
         column, _VOTES | given, "is not yes, no or abstain: say which, as in coding={'2': 'no'}"
     )

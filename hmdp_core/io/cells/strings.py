@@ -4,6 +4,8 @@ import re
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...checks import TEXT
 
@@ -42,7 +44,7 @@ def value_text(column: pd.Series) -> pd.Series:
     [nan, '-7']
     """
     spelt = text(column)
-    if spelt.str.contains("[^ -~]", na=False).any():
+    if pc.any(pc.invert(pc.string_is_ascii(pa.array(spelt)))).as_py():
         spelt = spelt.str.replace("[\u00a0\u2009\u202f]", " ", regex=True)
         spelt = spelt.str.replace("[\u2212\u2013]", "-", regex=True)
     return spelt.mask(spelt.isin(_NO_VALUE))
