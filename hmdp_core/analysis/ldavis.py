@@ -1,5 +1,6 @@
 """A model's topics as the data of pyLDAvis."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,10 +32,33 @@ def prepared(
     if options.get("sort_topics") or "start_index" in options:
         del defaults["plot_opts"]
     # It needs only the topics' sizes, so one document stands for them all.
-    return pyLDAvis.prepare(
+    data = pyLDAvis.prepare(
         topic_word, [np.maximum(shares, _NO_SHARE)], [sizes.sum()], vocabulary.astype(str),
         frequencies * sizes.sum(), **defaults | options,
     )  # fmt: skip
+    return _escaping()(*data)
+
+
+@cache
+def _escaping() -> type:
+    """A class that can be made only once pyLDAvis is imported."""
+    from pyLDAvis import PreparedData
+
+    class Prepared(PreparedData):  # type: ignore[misc]
+        __qualname__ = "Prepared"
+
+        def to_json(self) -> str:
+            """pyLDAvis pastes this into a script, which a word such as </script> would end."""
+            return str(super().to_json()).replace("<", r"\u003c")
+
+    return Prepared
+
+
+def __getattr__(name: str) -> type:
+    """Lets pickle find the class."""
+    if name != "Prepared":
+        raise AttributeError(name)
+    return _escaping()
 
 
 def _principal_coordinates(topic_word: Any) -> np.ndarray:
