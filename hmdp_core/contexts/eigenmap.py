@@ -33,6 +33,9 @@ def fit_eigenmap(vectors: np.ndarray, seed: int) -> Eigenmap | None:
     # Anchors need only cover the vectors, and k-means++ would take longer than the model's fit.
     if len(anchors := directions(vectors, count, seed, init="random")) < 2:
         return None
+    # Reposts differ in their vectors' last digits, so their mean would give the vector away.
+    gaps = np.abs(1 - (vectors @ anchors.T).max(axis=0))
+    anchors = anchors[gaps >= np.median(gaps) / 1000]
     ties = _ties(vectors, anchors)
     scale = sparse.diags_array(np.maximum(ties.sum(axis=0), 1e-9) ** -0.5)
     eigenvectors = np.linalg.eigh((scale @ (ties.T @ ties) @ scale).toarray())[1]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from commands import succeeds
 
-from hmdp_core import HMDP, MGTM, Place
+from hmdp_core import HMDP, MGTM, Embedding, Place
 from hmdp_core.contexts import sphere
 
 HOME = np.array([-45.123456, 170.354321])
@@ -73,3 +73,12 @@ def test_the_results_hold_no_coordinate(more, tmp_path):
     assert "kiwi fern sheep kiwi" in written
     exact = [str(one) for one in table[["lat", "lon"]].to_numpy().ravel() if one != round(one, 4)]
     assert not [one for one in [*exact, "45.12", "170.35"] if one in written]
+
+
+@pytest.mark.parametrize("noise", [1e-6, 1e-3])
+def test_reposts_do_not_put_their_vector_into_a_model(noise):
+    rng = np.random.default_rng(0)
+    vector, *others = rng.normal(size=(1000, 64))
+    table = pd.DataFrame({"vector": [*others, *rng.normal(vector, noise, (50, 64))]})
+    anchors = Embedding("vector").fit(table).eigenmap_[0]
+    assert (anchors @ vector).max() < 0.9 * np.linalg.norm(vector)
