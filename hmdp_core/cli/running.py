@@ -13,7 +13,7 @@ from ..checks import small_table
 from ..contexts import Category, Context, Cycle, Timeline
 from ..contexts.sampling import columns_of
 from ..evaluation.completion import MOST_SHARES, check_shares_size
-from ..io.atomic import check_folder
+from ..io.atomic import check_folder, recover
 from ..io.cells.dates import zone_named
 from ..models import HMDP, load
 from ..report import Results, Source
@@ -100,10 +100,10 @@ def apply(options: Apply) -> None:
     file, path = options.file, options.model
     if path.is_dir():
         path /= "model.hmdp"
+    _check_out(options, options.curation is not None, path, options.curation)
     for one in filter(None, (path, options.curation)):
         if not one.exists():
             raise ValueError(f"{one} does not exist")
-    _check_out(options, options.curation is not None, path, options.curation)
     beside = options.out / "model.hmdp"
     if options.curation is None and beside.exists() and not beside.samefile(path):
         raise FileExistsError(f"{beside} is another model; give another --out for these results")
@@ -180,6 +180,7 @@ def _read_folder(
 def _check_out(options: Fit | Apply | Demo, with_model: bool, *inputs: object) -> None:
     inputs += (getattr(options, "file", None), getattr(options, "metadata", None))
     files = [one for one in inputs if isinstance(one, Path)]
+    recover(options.out)
     names = names_of(options.out, with_model=with_model)
     check_folder(options.out, names, overwrite=options.overwrite, inputs=files)
 

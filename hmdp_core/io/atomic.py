@@ -1,15 +1,17 @@
-"""Write files so that an interruption leaves the old ones, or none."""
+"""Write files so that an interruption leaves the old ones, and two runs do not meet."""
 
 import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
-_DRAFTS = ".hmdp-{}.part"
+from filelock import FileLock, Timeout
+
+LOCK, _DRAFTS = ".hmdp.lock", ".hmdp.part"
 
 
 @contextmanager
@@ -61,11 +63,58 @@ def check_folder(
 
 
 @contextmanager
+def locked(folder: Path, path: Path | None = None) -> Iterator[None]:
+    """Keep other runs out of ``folder``, by a lock on a file that ends with the process."""
+    lock = FileLock(path := path or folder / LOCK, timeout=0)
+    while not lock.is_locked:
+        with path.open("a") as file:
+            try:
+                lock.acquire()
+            except Timeout:
+                raise BlockingIOError(
+                    f"another run is writing to {folder}; wait for it, or give another folder"
+                ) from None
+            if not os.fstat(file.fileno()).st_nlink:  # the last run has just removed this file
+                lock.release()
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # on Windows, release removes it
+            path.unlink()
+        lock.release()
+
+
+@contextmanager
+def drafting(folder: Path, *, inside: bool) -> Iterator[Path]:
+    """An empty hidden folder, in ``folder`` or beside it, that no other run uses meanwhile."""
+    drafts = _drafts(folder, inside)
+    drafts.parent.mkdir(parents=True, exist_ok=True)
+    with locked(folder, drafts.with_suffix(".lock")):
+        _clear(drafts)
+        drafts.mkdir()
+        try:
+            (drafts / "new").mkdir()
+            yield drafts / "new"
+        finally:
+            _clear(drafts)
+
+
+def recover(folder: Path) -> None:
+    """Put back the files that a killed run was replacing, and remove its drafts."""
+    for inside in (True, False):
+        drafts = _drafts(folder, inside)
+        if os.path.exists(drafts) or os.path.exists(drafts.with_suffix(".lock")):
+            with drafting(folder, inside=inside):
+                pass
+
+
+@contextmanager
 def replacing_together(folder: Path, names: Sequence[str], *, overwrite: bool) -> Iterator[Path]:
     """A place to write the named files, which move to ``folder`` once all are written.
 
-    The last name is the first to go and the last to come, so it marks a whole set. An old file
-    that has no successor goes too.
+    A new folder comes by one rename. One that exists may hold other files, or be someone's current
+    directory, so it stays, and all old files leave it before a new one comes. The last name is the
+    first to go and the last to come, so it marks a whole set.
 
     >>> folder = getfixture("tmp_path") / "results"
     >>> with replacing_together(folder, ["a"], overwrite=False) as draft:
@@ -73,36 +122,46 @@ def replacing_together(folder: Path, names: Sequence[str], *, overwrite: bool) -
     >>> os.listdir(folder)
     ['a']
     """
-    fresh = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    drafts = folder / _DRAFTS.format(uuid4().hex)
-    try:
-        for part in ("new", "old"):
-            (drafts / part).mkdir(parents=True)
-        yield drafts / "new"
-        check_folder(folder, names, overwrite=overwrite)  # another run may have ended meanwhile
-        _swap(folder, names, drafts / "new", drafts / "old")
-    finally:
-        shutil.rmtree(drafts, ignore_errors=True)
-        if fresh and not any(folder.iterdir()):
-            folder.rmdir()
-    for left_by_a_kill in folder.glob(_DRAFTS.format("[0-9a-f]" * 32)):
-        shutil.rmtree(left_by_a_kill, ignore_errors=True)
+    with drafting(folder, inside=(existed := folder.exists())) as new:
+        yield new
+        if existed:
+            check_folder(folder, names, overwrite=overwrite)  # another run may have ended meanwhile
+            _swap(folder, names, new)
+        elif not folder.exists():
+            new.rename(folder)
+        else:
+            with replacing_together(folder, names, overwrite=overwrite) as inner:
+                inner.rmdir()
+                new.rename(inner)
 
 
-def _swap(folder: Path, names: Sequence[str], new: Path, old: Path) -> None:
-    """All old files leave before a new one comes, so that not even a kill can mix the two."""
-    taken = [name for name in reversed(names) if os.path.lexists(folder / name)]
-    for name in taken:
-        if (folder / name).exists() and (new / name).exists():
+def _drafts(folder: Path, inside: bool) -> Path:
+    return folder / _DRAFTS if inside else folder.parent / f".{folder.name}{_DRAFTS}"
+
+
+def _swap(folder: Path, names: Sequence[str], new: Path) -> None:
+    (old := new.with_name("old")).mkdir()
+    coming = [name for name in names if (new / name).exists()]
+    with replacing(new.with_name("coming")) as journal:
+        journal.write("\n".join(coming).encode())
+    for name in reversed(names):
+        if name in coming and (folder / name).exists():
             shutil.copymode(folder / name, new / name)
-    moves = [(folder / name, old / name) for name in taken]
-    moves += [(new / name, folder / name) for name in names if (new / name).exists()]
-    try:
-        for source, target in moves:
-            source.replace(target)
-    except BaseException:
-        for source, target in reversed(moves):
-            if not os.path.lexists(source) and os.path.lexists(target):
-                target.replace(source)
-        raise
+        if os.path.lexists(folder / name):
+            (folder / name).replace(old / name)
+    for name in coming:
+        (new / name).replace(folder / name)
+
+
+def _clear(drafts: Path) -> None:
+    """Undo a swap that has not ended, and remove the drafts. This too may be killed at any step."""
+    folder, (new, old, journal) = drafts.parent, (drafts / one for one in ("new", "old", "coming"))
+    if journal.exists() and any(new.iterdir()):
+        coming = [Path(name).name for name in journal.read_text("utf-8").splitlines()]
+        for name in coming:
+            if not (new / name).exists() and (folder / name).exists():
+                (folder / name).replace(new / name)
+        for path in sorted(old.iterdir(), key=lambda one: one.name == coming[-1]):
+            path.replace(folder / path.name)
+    journal.unlink(missing_ok=True)
+    shutil.rmtree(drafts, ignore_errors=True)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..inference.graph import ContextGraph
 from ..inference.plain import plain_state, state_from
 from ..inference.state import State, Statistics
 from ..io.archive import read_archive, write_archive
+from ..io.atomic import LOCK, locked
 
 NAME, _DRAFTS = "checkpoint.npz", f".{'[0-9a-f]' * 32}.part"
 _FORMAT = "hmdp-checkpoint"
@@ -27,6 +28,7 @@ class Checkpoint:
         self._saved: dict[str, Any] = {}
         self._due = 0.0
         self._made: list[Path] = []
+        self._lock = ExitStack()
 
     def open(self, settings: dict[str, str], seed: int) -> int:
         """Returns the seed to use: that of the interrupted fit, if there was one."""
@@ -37,8 +39,9 @@ class Checkpoint:
             raise ValueError(f"{self.folder} is a file; checkpoints need a folder")
         self._made = [one for one in (self.folder, *self.folder.parents) if not one.exists()]
         self.folder.mkdir(parents=True, exist_ok=True)
-        drafts = set(self.folder.glob(_DRAFTS))
-        if foreign := sorted(set(self.folder.iterdir()) - drafts - {self.folder / NAME}):
+        self._lock.enter_context(locked(self.folder))
+        drafts, ours = set(self.folder.glob(_DRAFTS)), {self.folder / NAME, self.folder / LOCK}
+        if foreign := sorted(set(self.folder.iterdir()) - drafts - ours):
             raise ValueError(
                 f"{self.folder} holds {foreign[0].name}; checkpoints need a folder of their own"
             )
@@ -89,13 +92,16 @@ class Checkpoint:
             self._write({"result": plain_state(state)})
 
     def remove(self) -> None:
+        """Unless another run has taken the folder over since the fit ended."""
         if self.folder is not None:
-            (self.folder / NAME).unlink(missing_ok=True)
             with suppress(OSError):
+                with locked(self.folder):
+                    (self.folder / NAME).unlink(missing_ok=True)
                 self.folder.rmdir()
 
     def abandon(self) -> None:
-        """After an error, leave no empty folder behind."""
+        """Let other runs in, and leave no empty folder behind."""
+        self._lock.close()
         with suppress(OSError):
             for folder in self._made:
                 folder.rmdir()

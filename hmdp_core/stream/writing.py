@@ -1,7 +1,6 @@
 """Document topics, a Parquet file for each piece."""
 
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ import pandas as pd
 import regex
 
 from ..text.documents import documents_in
+from ..io.atomic import drafting
 from .kept import storable
 from .source import Piece
 
@@ -22,16 +22,11 @@ def new_folder(out: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(out).resolve()
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise FileExistsError(f"{out} exists already; give a new or an empty folder")
-    draft = target.with_name(f".{target.name}.hmdp-part")
-    shutil.rmtree(draft, ignore_errors=True)  # left by a kill
-    draft.mkdir(parents=True)
-    try:
+    with drafting(target, inside=False) as draft:
         yield draft
         if target.exists():
             target.rmdir()
         draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def topic_columns(names: pd.Series) -> list[str]:

@@ -1,15 +1,20 @@
 import errno
 import os
+import shutil
 import signal
-import subprocess
 import sys
+from contextlib import contextmanager, suppress
+from itertools import count
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
 from commands import fails, fit_words, hmdp, succeeds
 
 from hmdp_core import report
-from hmdp_core.io.atomic import replacing_together
+from hmdp_core.io.atomic import recover, replacing_together
+from hmdp_core.stream.checkpoint import Checkpoint
+from hmdp_core.stream.writing import new_folder
 
 FIT = fit_words("posts.csv")
 
@@ -63,32 +68,162 @@ def test_a_signal_changes_nothing(earlier, monkeypatch, request, number):
     assert contents() == earlier
 
 
-@pytest.mark.parametrize("step", range(4))
-@pytest.mark.parametrize("end", ["raise KeyboardInterrupt", "os._exit(9)"])
-def test_old_and_new_files_never_mix(step, end):
-    Path("out").mkdir()
-    for name in "ab":
-        Path("out", name).write_text("old")
-    script = f"""
-import itertools, os, pathlib
-from hmdp_core.io.atomic import replacing_together
-steps, replace = itertools.count(), pathlib.Path.replace
-def ending(*args):
-    replace(*args)
-    if next(steps) == {step}: {end}
-pathlib.Path.replace = ending
-with replacing_together(pathlib.Path("out"), "ab", overwrite=True) as draft:
-    for name in "ab": (draft / name).write_text("new")
-"""
-    root = {"PYTHONPATH": str(Path(__file__).parents[2])}
-    ended = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, env=os.environ | root
-    )
-    assert ended.returncode and b"Error" not in ended.stderr
-    left = {name: content for name, content in contents().items() if not name.startswith(".")}
-    assert len({*left.values()}) <= 1 and ("b" not in left or "a" in left)
-    assert "exit" in end or contents() == {"a": b"old", "b": b"old"}
-    with replacing_together(Path("out"), "ab", overwrite=True) as draft:
-        for name in "ab":
-            (draft / name).write_text("newer")
-    assert contents() == {"a": b"newer", "b": b"newer"}
+OLD = {"a": b"old", "gone": b"old", "last": b"old"}
+NEW = {"a": b"new", "come": b"new", "last": b"new"}
+CHANGES = ("open", "os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod")
+forking = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and SIGKILL")
+
+
+def write(folder="out", files=NEW):
+    with replacing_together(Path(folder), ["a", "gone", "come", "last"], overwrite=True) as draft:
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
+
+
+def stopped(step, number, action):
+    """Whether a process got the signal, before that step of those that change the disk."""
+
+    def run():
+        steps = count()
+        signal.signal(signal.SIGINT, lambda *_: sys.exit(130))
+        sys.addaudithook(
+            lambda event, _: (
+                event in CHANGES and next(steps) == step and signal.raise_signal(number)
+            )
+        )
+        action()
+
+    (process := get_context("fork").Process(target=run)).start()
+    process.join()
+    assert process.exitcode in (0, 130, -signal.SIGKILL)
+    return process.exitcode != 0
+
+
+def visible():
+    return {name: content for name, content in contents().items() if name[0] != "."}
+
+
+@forking
+def test_a_new_folder_is_whole_or_absent_after_a_kill_at_any_step():
+    before = os.listdir()
+    for step in count():
+        if not stopped(step, signal.SIGKILL, write):
+            break
+        assert not Path("out").exists() or contents() == NEW
+        recover(Path("out"))
+        write()
+        assert contents() == NEW
+        shutil.rmtree("out")
+        assert os.listdir() == before
+    assert step > 8
+
+
+@forking
+def test_a_kill_at_any_step_of_replacing_and_of_recovering_loses_nothing():
+    def start():
+        shutil.rmtree("out", ignore_errors=True)
+        write(files=OLD | mine)
+
+    mine, n_partial = {"notes": b"mine"}, 0
+    for step in count():
+        start()
+        if not stopped(step, signal.SIGKILL, write):
+            break
+        whole = visible() in (OLD | mine, NEW | mine)
+        expected, n_partial = visible() if whole else OLD | mine, n_partial + (not whole)
+        for again in count():
+            assert visible() == expected or "last" not in visible()
+            assert not {b"old", b"new"} <= {*visible().values()} and "notes" in visible()
+            killed = stopped(again, signal.SIGKILL, lambda: recover(Path("out")))
+            assert visible() == expected or "last" not in visible()
+            recover(Path("out"))
+            assert contents() == expected
+            if whole or not killed:
+                break
+            start()
+            stopped(step, signal.SIGKILL, write)
+    assert n_partial >= 5
+
+
+@forking
+def test_ctrl_c_at_any_step_leaves_a_whole_set():
+    for step in count():
+        write(files=OLD)
+        if not stopped(step, signal.SIGINT, write):
+            break
+        assert visible() in (OLD, NEW)
+    assert step > 15
+
+
+@forking
+def test_the_next_command_puts_the_old_results_back(earlier):
+    def replace_all():
+        with replacing_together(Path("out"), report.RESULTS, overwrite=True) as draft:
+            for name in report.RESULTS:
+                (draft / name).write_text("new")
+
+    for step in count():
+        assert stopped(step, signal.SIGKILL, replace_all)
+        if b"new" in visible().values():
+            break
+        recover(Path("out"))
+    assert "--overwrite" in fails(*FIT)
+    assert contents() == earlier
+
+
+@contextmanager
+def checkpointing(folder):
+    (kept := Checkpoint(folder)).open({}, 0)
+    yield folder
+    kept.abandon()
+
+
+@forking
+@pytest.mark.parametrize("exists", [False, True])
+@pytest.mark.parametrize(
+    "writing",
+    [lambda out: replacing_together(out, ["a"], overwrite=True), new_folder, checkpointing],
+)
+def test_a_second_run_is_refused_and_the_first_ends_well(writing, exists):
+    def first():
+        with writing(Path("out")) as draft:
+            (draft / "a").write_text("first")
+            meeting.wait(20)
+            meeting.wait(20)
+
+    if exists:
+        Path("out").mkdir()
+    meeting = get_context("fork").Barrier(2)
+    (process := get_context("fork").Process(target=first)).start()
+    meeting.wait(20)
+    with pytest.raises(OSError, match="another run is writing to .*out"), writing(Path("out")):
+        pass
+    if writing is not checkpointing:
+        assert "another run is writing to out" in fails(*FIT)
+    meeting.wait(20)
+    process.join()
+    assert contents() == {"a": b"first"}
+
+
+@forking
+def test_runs_that_race_for_a_folder_leave_one_whole_set():
+    def run(content):
+        for _ in range(200):
+            with suppress(BlockingIOError):
+                write(files=dict.fromkeys(NEW, content))
+
+    runs = [get_context("fork").Process(target=run, args=[b"%d" % n]) for n in range(4)]
+    for process in runs:
+        process.start()
+    for process in runs:
+        process.join()
+    assert [process.exitcode for process in runs] == [0] * 4
+    assert contents().keys() == NEW.keys() and len({*contents().values()}) == 1
+
+
+def test_a_folder_that_appears_meanwhile_keeps_its_files():
+    with replacing_together(Path("out"), ["a"], overwrite=False) as draft:
+        (draft / "a").write_text("new")
+        Path("out").mkdir()
+        Path("out/notes").write_text("mine")
+    assert contents() == {"a": b"new", "notes": b"mine"}

@@ -79,7 +79,7 @@ def test_a_kill_in_the_midst_of_a_write(folder, tmp_path):
     assert (
         subprocess.run([sys.executable, "-c", script, folder, kept]).returncode == -signal.SIGKILL
     )
-    assert len(list(kept.iterdir())) == 2
+    assert sorted(one.suffix for one in kept.iterdir()) == [".lock", ".npz", ".part"]
     model = new_model().fit_stream(folder, checkpoint=kept, sample_tokens=A_TENTH)
     assert_same(model, new_model().fit_stream(folder, sample_tokens=A_TENTH))
     assert not kept.exists()
