@@ -1,5 +1,8 @@
+import bz2
 import gzip
+import lzma
 
+import pyarrow as pa
 import pytest
 
 from hmdp_core.io import pgdump
@@ -74,6 +77,22 @@ def test_a_cut_anywhere_in_the_data_is_noticed(tmp_path):
     for cut in range(DUMP.index(b"other (text) FROM stdin;") + 24, len(DUMP) - 1):
         with pytest.raises(ValueError, match="truncated"):
             read(tmp_path, DUMP[:cut])
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [
+        ("bzip2", bz2.compress),
+        ("xz", lzma.compress),
+        ("lz4", lambda data: pa.compress(data, "lz4", asbytes=True)),
+        ("zstd", lambda data: pa.compress(data, "zstd", asbytes=True)),
+    ],
+)
+def test_a_compressed_dump_is_read_and_a_cut_one_names_its_compression(tmp_path, name, pack):
+    for content in (pack(DUMP), pack(DUMP[:200]) + pack(DUMP[200:])):
+        assert read(tmp_path, content)["member"]["id"].tolist() == ["1", "2", "3"]
+    with pytest.raises(ValueError, match=f"truncated or damaged {name}"):
+        read(tmp_path, pack(DUMP)[:-20])
 
 
 def test_a_folder_or_a_missing_file_is_refused(tmp_path):
