@@ -9,14 +9,18 @@ from ..io.reading import read_table
 
 _COLON, _COMMAS = re.compile("[:：]"), re.compile("[,;\t，、；]")
 _QUOTES = " \"'“”„‘’"
+_QUOTED = re.compile('["“„]([^"“”\n]*)["“”]')
+_NO_HASHTAG = r"#(?!\w)|#\w+ \w+ \w"
+_LONGEST = 5  # words of an expression without quotes
 
 
-def _lines(option: str, path: Path, encoding: str | None) -> dict[int, str]:
+def _lines(option: str, path: Path, encoding: str | None, comment: str = "#") -> dict[int, str]:
     """By their numbers, without empty ones and comments."""
     if not path.is_file():
         raise ValueError(f"{option} takes a file of words, and there is no file {path}")
     lines = read_text(path, encoding).splitlines()
-    return {n: line for n, line in enumerate(map(str.strip, lines), 1) if line[:1] not in ("", "#")}
+    numbered = enumerate(map(str.strip, lines), 1)
+    return {n: line for n, line in numbered if line and not re.match(comment, line)}
 
 
 def _plain(item: object) -> str:
@@ -24,9 +28,17 @@ def _plain(item: object) -> str:
 
 
 def stop_words_in(path: Path, encoding: str | None) -> set[str]:
-    """The words of a text file, with spaces, commas or line breaks between them."""
-    text = " ".join(_lines("--stop-words", path, encoding).values())
-    return set(text.translate(str.maketrans(',;"', "   ")).split())
+    """The words and expressions of a text file, with commas or line breaks between them.
+
+    Spaces part them too in a file that has nothing else, or has runs too long for an expression.
+    """
+    text = "\n".join(_lines("--stop-words", path, encoding, _NO_HASHTAG).values())
+    quoted, bare = _QUOTED.findall(text), re.split(f"\n|{_COMMAS.pattern}", _QUOTED.sub("\n", text))
+    runs = [entry.split() for entry in bare if entry.strip()]
+    alone = len(runs) == 1 and not text.istitle()  # but New York is a name
+    if alone or any(len(run) > _LONGEST for run in runs):
+        runs = [[word] for run in runs for word in run]
+    return {*map(" ".join, runs), *map(_plain, quoted)} - {""}
 
 
 def seeds_in(path: Path, encoding: str | None) -> dict[str, list[str]]:

@@ -17,9 +17,11 @@ from ..analysis.summary import Summary
 from ..analysis.sums import Sums
 from ..contexts import Context
 from ..inference.graph import ContextGraph
-from ..inference.plain import check_array
+from ..inference.plain import sizes_of
+from ..io.fields import check_fields
 from ..text import Reader, Vectorizer, vectorizers
 from ..text.languages import language_name, stems_of
+from . import domains
 from .seeding import checked_seeds
 
 FORMAT, VERSION = "hmdp-model", 5
@@ -60,7 +62,8 @@ def plain_contexts(fitted: Iterable[Context]) -> list[dict[str, Any]]:
 def contexts_from(described: list[dict[str, Any]]) -> tuple[list[Context], dict[str, Context]]:
     """The contexts as they were given, and as they were fitted."""
     given, fitted = [], {}
-    for saved in described:
+    for number, saved in enumerate(described):
+        check_fields(saved["fitted"], domains.CONTEXT[saved["kind"]], f"contexts.{number}.fitted")
         given.append(CONTEXTS[saved["kind"]](**saved["params"]))
         context = CONTEXTS[saved["kind"]](**saved["params"])
         vars(context).update(saved["fitted"])
@@ -92,7 +95,7 @@ def reader_from(
         "vectorizer": copy(vectorizer),
     }
     reader = Reader(**plain | typed)
-    language = reader.language or "english"
+    language = reader.stemmer
     if reader.stem and stems_of(list(reader.stems), language) != list(reader.stems.values()):
         warnings.warn(
             f"Snowball's stemmer for {language} has changed since this model was saved. The words "
@@ -119,26 +122,10 @@ def plain_summary(summary: Summary | None) -> dict[str, Any] | None:
 
 
 def summary_from(plain: dict[str, Any] | None, graph: ContextGraph, size: int) -> Summary | None:
-    """Undo ``plain_summary`` for ``size`` topics, and check the shapes."""
+    """Undo ``plain_summary`` for ``size`` topics, and check its fields."""
     if plain is None:
         return None
+    check_fields(plain, domains.SUMMARY, "summary", topics=size, **sizes_of(graph))
     calibration, sums = Calibration(**plain["calibration"]), Sums(**plain["sums"])
     explained = plain["explained"] and Explained(**plain["explained"])
-    square, dispersion = (size, size), plain["dispersion"]
-    shapes = [
-        square,
-        size,
-        size,
-        square,
-        square,
-        *[graph.n_nodes] * 2,
-        *[(graph.n_nodes, size)] * 2,
-    ]
-    if explained:
-        n_subsets, n_batches = explained.gains.shape
-        shapes += [(n_subsets, graph.n_contexts), (n_subsets, n_batches), n_batches]
-    for array, shape in zip([*calibration, *sums, *(explained or ())], shapes, strict=True):
-        check_array("the summary", np.array(array, float, order="C"), np.zeros(shape), -np.inf)
-    if dispersion is not None:
-        check_array("the summary", dispersion, np.zeros(size))
-    return Summary(calibration, sums, explained, dispersion)
+    return Summary(calibration, sums, explained, plain["dispersion"])

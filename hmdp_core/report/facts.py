@@ -8,7 +8,6 @@ from ..contexts import Category, Cycle, Embedding, Network, Ordinal, Place, Tags
 from ..contexts.base import MISSING_LABEL, UNSEEN
 from ..inference.constants import RELAXATION
 from ..io.header import name_key
-from ..text.languages import language_name
 from .charts import clusters_of
 from .evidence import FALSE_DISCOVERIES, Evidence
 from .results import Results
@@ -155,8 +154,7 @@ def text_steps(results: Results) -> list[str]:
         if model.stop_words:
             steps.append(f"removed a list of {counted(len(model.stop_words), 'stop word')}")
     elif texts or model.language is not None:
-        name = (model.language or "en") if model.stop_words == "auto" else model.stop_words
-        steps.append(f"removed {language_name(name).title()} stop words")
+        steps.append(f"removed {model._reader.listed.title()} stop words")
     if model.stem:
         steps.append("reduced words to their Snowball stems")
     if model.phrases:

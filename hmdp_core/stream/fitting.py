@@ -51,7 +51,7 @@ def count(
     read = source.map(read_piece, text, columns_of(contexts), reader)
     found = survey(read, contexts, seed)
     fitted = found.fitted(contexts, layout_seed)
-    reader, words = vocabulary.learn_vocabulary(read, reader, min_df, found.n_rows)
+    read, reader, words = vocabulary.learn_vocabulary(read, reader, min_df, found.n_rows)
     n_duplicates, graph = vocabulary.count_duplicates(read, _contents), graph_of(fitted, len(words))
     pieces = read.map(rows.rows_of, reader, words.tolist(), fitted, graph, seed)
     sizes = pieces.total(rows.sizes_of, rows.summed_sizes)

@@ -1,5 +1,6 @@
 """The languages, with their stop words and stemmers."""
 
+from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
@@ -23,6 +24,8 @@ _CODES = dict(
     """.split()
 )
 _NAMES = {code: name for name, code in _CODES.items()} | {"nb": "norwegian", "nn": "norwegian"}
+# Function words are about half of running text, and a twentieth of names.
+_LEAST_SHARE, _FEWEST_WORDS, _NEARLY_ALL = 0.15, 5, 0.8
 
 
 def language_name(language: Any, argument: str = "language") -> str:
@@ -79,6 +82,32 @@ def stop_words_of(language: str) -> frozenset[str]:
 def _stop_lists() -> dict[str, frozenset[str]]:
     table = pd.read_csv(FOLDER / "stop_words.csv.gz", dtype=object, na_filter=False)
     return {str(code): frozenset(words) for code, words in table.groupby("language")["word"]}
+
+
+@cache
+def all_stop_words() -> frozenset[str]:
+    """Of any language."""
+    return frozenset().union(*_stop_lists().values())
+
+
+def other_language(uses: Mapping[str, int], n_words: int, language: str) -> tuple[str, bool] | None:
+    """The language whose stop words the texts are full of, if it is another one than ``language``.
+
+    Also whether nearly all of the texts are in it. ``uses`` counts ``all_stop_words``.
+    """
+    own = stop_words_of(language)
+    found = {_NAMES[code]: words.intersection(uses) for code, words in _stop_lists().items()}
+    # Words that are in both lists tell nothing, and those of two letters are often chance.
+    foreign = {
+        name: sum(uses[word] for word in words - own)
+        for name, words in found.items()
+        if sum(len(word) > 2 for word in words - own) >= _FEWEST_WORDS
+    }
+    if not foreign or max(foreign.values()) < _LEAST_SHARE * n_words:
+        return None
+    name = max(foreign, key=foreign.__getitem__)
+    native = sum(uses[word] for word in found[language] - found[name])
+    return name, foreign[name] > _NEARLY_ALL * (foreign[name] + native)
 
 
 def stems_of(words: list[str], language: str) -> list[str]:

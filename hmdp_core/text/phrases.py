@@ -1,6 +1,6 @@
-"""Two-word phrases: find the pairs that belong together, and join them."""
+"""Two-word phrases: which pairs belong together, and how they are joined."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -11,41 +11,6 @@ Pair: TypeAlias = tuple[str, str]
 
 LEAST_COUNT = 5
 LEAST_NPMI = 0.5  # 0 is chance, and 1 is two words that never occur apart
-
-
-def find_pairs(tokens: Tokens, keys: Keys, min_df: int) -> tuple[Pair, ...]:
-    """The phrases. Once they are joined, each is in at least ``min_df`` documents."""
-
-    def widespread(pairs: list[Pair], phrases: set[str]) -> set[str]:
-        merged, terms = joined(tokens, keys, pairs)
-        return merged.widespread([t if t in phrases else None for t in terms], min_df)
-
-    return without_rare(_collocations(tokens, keys, max(LEAST_COUNT, min_df)), widespread)
-
-
-def without_rare(
-    pairs: list[Pair], widespread: Callable[[list[Pair], set[str]], set[str]]
-) -> tuple[Pair, ...]:
-    """A phrase too rare for the vocabulary would take its two words with it."""
-    while pairs:
-        phrases = {" ".join(pair) for pair in pairs}
-        rare = phrases - widespread(pairs, phrases)
-        if not rare:
-            break
-        pairs = [pair for pair in pairs if " ".join(pair) not in rare]
-    return tuple(pairs)
-
-
-def _collocations(tokens: Tokens, keys: Keys, least_count: int) -> list[Pair]:
-    """The pairs of neighbours with a high normalised pointwise mutual information."""
-    numbers, terms = numbered(keys)
-    stream = numbers[tokens.ids]
-    codes, together = np.unique(neighbours(tokens, stream, len(terms))[1], return_counts=True)
-    often = together >= least_count
-    first, second = np.divmod(codes[often], max(len(terms), 1))
-    alone = np.bincount(stream[stream >= 0])
-    strong = are_strong(together[often], alone[first], alone[second], alone.sum())
-    return sorted((terms[a], terms[b]) for a, b in zip(first[strong], second[strong], strict=True))
 
 
 def are_strong(

@@ -1,8 +1,10 @@
 """How a model reads documents: its options for text, and what it has learned about words."""
 
+import warnings
 from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Self, cast
 
@@ -14,11 +16,12 @@ from ..checks import true_or_false, whole_number
 from . import vectorizers
 from .counts import checked_counts, count_duplicates, counts_over, named_columns
 from .documents import Documents, texts_or_lists
-from .languages import language_name, stems_of, stop_words_of
-from .phrases import Pair, find_pairs, joined
+from .expressions import patterns_of
+from .languages import all_stop_words, language_name, other_language, stems_of, stop_words_of
+from .phrases import Pair
 from .tokens import Keys, Tokens, from_lists, from_texts
-from .unspaced import is_unspaced
 from .vectorizers import Vectorizer
+from .vocabulary import ALL, Tally, Words, find_pairs, forms_of, one_piece, spread_of, uses_of
 from .words import fold
 
 
@@ -70,9 +73,19 @@ class Reader:
     max_df: float | None = None
     common: tuple[str, ...] = ()  # the words or stems that max_df has left out
     keeps_markup: bool = False  # as a model of format 4 does
+    assumed: str | None = None  # the texts' language, if none was named
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "common", tuple(self.common))  # a file holds a list
+
+    @property
+    def stemmer(self) -> str:
+        return self.language or self.assumed or "english"
+
+    @property
+    def listed(self) -> str:
+        """The language whose stop words are left out, if any are."""
+        return self.stop_list or self.stemmer
 
     @classmethod
     def of(
@@ -111,7 +124,10 @@ class Reader:
             stop_list = None
         listed = () if stop_words is None or isinstance(stop_words, str) else stop_words
         unwanted = stop_words_of(stop_list) if stop_list else frozenset(map(str, listed))
-        return cls(language, stop_list, unwanted, stem, phrases, vectorizer, max_df=max_df)
+        assumed = None if language or (stop_list and not automatic) else "english"
+        return cls(
+            language, stop_list, unwanted, stem, phrases, vectorizer, max_df=max_df, assumed=assumed
+        )
 
     def updated(self, asked: Self, vocabulary: np.ndarray) -> Self:
         """The reader to go on training with. Only the stop words and max_df may have changed."""
@@ -123,6 +139,8 @@ class Reader:
             raise ValueError(
                 "language, stem, phrases or vectorizer has changed; call fit to start afresh"
             )
+        if asked.assumed and self.assumed:
+            asked = asked.taken_for(self.assumed)
         if asked.stop_list and asked.stop_list == self.stop_list:
             asked = replace(asked, stop_words=self.stop_words)  # whatever its library has now
         return replace(
@@ -143,12 +161,13 @@ class Reader:
             raise ValueError(
                 "the model was fitted to a count matrix with no vocabulary=, so it needs one"
             )
-        texts, each = texts_or_lists(documents)
+        words = vocabulary.tolist()
+        texts, each = texts_or_lists(documents, words, judged=self.vectorizer is None)
         if texts and isinstance(self.vectorizer, CountVectorizer):
             return checked_counts(vectorizers.fixed_to(self.vectorizer, vocabulary).transform(each))
-        tokens, words = self.tokens_of(each, texts), vocabulary.tolist()
-        tokens, keys = joined(tokens, self.keys_of(tokens, texts, words), self.pairs)
-        return self.in_columns(tokens, keys, words)
+        tokens = self.tokens_of(each, texts)
+        piece = Words(tokens, self.keys_of(tokens, texts, words), texts)
+        return self.in_columns(piece.joined(self.pairs), words)
 
     def learn(
         self,
@@ -168,7 +187,8 @@ class Reader:
         if known is not None and (counting or sparse.issparse(documents) or known.dtype != object):
             counts = self.count(documents, known)
             return Counted(counts, known, count_duplicates(counts), self)
-        texts, each = texts_or_lists(documents)
+        old = None if known is None else known.tolist()
+        texts, each = texts_or_lists(documents, old or (), judged=self.vectorizer is None)
         if counting:
             if not texts:
                 raise TypeError("the vectorizer needs texts to learn its words from")
@@ -176,48 +196,75 @@ class Reader:
             return Counted(counts, words, count_duplicates(counts), self)
         tokens = self.tokens_of(each, texts)
         n_documents = n_earlier + len(tokens.starts) - 1
+        reader = (
+            self.suited_to(one_piece(Words(tokens, [], texts).joined))
+            if texts and old is None
+            else self
+        )
+        n_duplicates = tokens.n_duplicates()
+        whole = lru_cache(1)(Words(tokens, reader.keys_of(tokens, texts, old or []), texts).joined)
+        reader, chosen = reader.learned(one_piece(whole), texts, n_documents, min_df, old)
+        counts = reader.in_columns(whole(reader.pairs), chosen)
+        return Counted(counts, np.array(chosen, dtype=object), n_duplicates, reader)
+
+    def suited_to(self, tally: Tally) -> Self:
+        """The reader for texts that may be in another language than its stop words."""
+        listed = stop_words_of(self.listed)
+        if self.vectorizer is not None or not listed or not listed <= self.stop_words:
+            return self
+        uses = uses_of(tally, all_stop_words() - (self.stop_words - listed))
+        if not (other := other_language(uses, uses.pop(ALL, 0), self.listed)):
+            return self
+        name, nearly_all = other
+        taken = bool(nearly_all and self.assumed)
+        warnings.warn(_about_language(name, self.listed, nearly_all, taken), stacklevel=2)
+        return self.taken_for(name) if taken else self
+
+    def taken_for(self, name: str) -> Self:
+        """With that language's stop words in place of the English ones."""
+        if not (english := stop_words_of("english")) <= self.stop_words:
+            return self
+        stop_words = (self.stop_words - english) | stop_words_of(name)
+        return replace(self, assumed=name, stop_list=self.stop_list and name, stop_words=stop_words)
+
+    def learned(
+        self, tally: Tally, texts: bool, n_documents: int, min_df: int | None,
+        known: list[str] | None = None,
+    ) -> tuple[Self, list[str]]:  # fmt: skip
+        """The reader with its stems and phrases, and the ``known`` words and then the new ones."""
         if min_df is None:
             min_df = usual_min_df(n_documents if texts else 0)
         least, most = whole_number("min_df", min_df, 1), self.most_documents(n_documents)
-        return self._learn_from(tokens, texts, known, least, most)
-
-    def _learn_from(
-        self, tokens: Tokens, texts: bool, known: np.ndarray | None, min_df: int, most: float
-    ) -> Counted:
-        old = [] if known is None else known.tolist()
-        n_duplicates = tokens.n_duplicates()
-        keys, pairs = self.keys_of(tokens, texts, old), self.pairs
+        pairs, stems = self.pairs, self.stems
         if self.phrases and known is None:
-            pairs = find_pairs(tokens, self.pairable(keys, texts), min_df)
-        tokens, keys = joined(tokens, keys, pairs)
-        have = {self.stems.get(word, word) for word in old}
-        terms, spread = tokens.spread(keys)
-        common = {terms[n] for n in np.flatnonzero(spread > most)}.union(self.common) - have
-        new = {terms[n] for n in np.flatnonzero(spread >= min_df)} - have - common
-        reader = replace(self, pairs=pairs, common=tuple(sorted(common)))
+            pairs = find_pairs(tally, least, texts and self.vectorizer is None)
+        have = {stems.get(word, word) for word in known or ()}
+        spread = spread_of(tally, least, pairs)
+        common = {key for key, n in spread.items() if n > most}.union(self.common) - have
+        new: Iterable[str] = spread.keys() - have - common
         if self.stem:
-            used = have.union(new, *pairs)
-            forms = zip(tokens.words, keys, strict=True)
-            stems = {word: key for word, key in forms if word and key and key in used}
-            reader = replace(reader, stems={**self.stems, **stems})
-            new = tokens.commonest_forms(keys, new)
-        words = old + sorted(new)
-        counts = reader.in_columns(tokens, keys, words)
-        return Counted(counts, np.array(words, dtype=object), n_duplicates, reader)
-
-    def pairable(self, keys: Keys, texts: bool) -> Keys:
-        """Pairs of characters are not words, and overlap already."""
-        cut = texts and self.vectorizer is None
-        return [None if cut and key and is_unspaced(key) else key for key in keys]
+            forms = forms_of(tally, pairs, have.union(new, *pairs))
+            ranked = sorted((key, -n, len(word), word) for (word, key), n in forms.items())
+            stems = {**stems, **{word: key for key, _, _, word in ranked}}
+            commonest = {key: word for key, _, _, word in reversed(ranked)}
+            new = [commonest[key] for key in new]
+        reader = replace(self, pairs=pairs, stems=stems, common=tuple(sorted(common)))
+        return reader, (known or []) + sorted(new)
 
     def tokens_of(self, documents: Iterable[Any], texts: bool) -> Tokens:
         if not texts:
             return from_lists(documents)
         if self.vectorizer is not None:
             return from_lists(vectorizers.analysed(self.vectorizer, documents))
-        return from_texts(
-            documents, self.language, gaps=self.phrases, keeps_markup=self.keeps_markup
+        own = (
+            ()
+            if self.stop_list or self.keeps_markup
+            else self.stop_words - stop_words_of(self.listed)
         )
+        return from_texts(
+            documents, self.language, gaps=self.phrases, keeps_markup=self.keeps_markup,
+            expressions=patterns_of(own, self._unwanted(texts), self.language),
+        )  # fmt: skip
 
     def keys_of(self, tokens: Tokens, texts: bool, vocabulary: list[str]) -> Keys:
         """What each word is counted as. A word of the vocabulary is never a stop word."""
@@ -226,7 +273,7 @@ class Reader:
         if not self.stem:
             return keys
         new = [key for key in keys if key is not None and key not in self.stems]
-        stems = dict(zip(new, stems_of(new, self.language or "english"), strict=True))
+        stems = dict(zip(new, stems_of(new, self.stemmer), strict=True))
         return [key and (stems.get(key) or self.stems[key]) for key in keys]
 
     def _unwanted(self, texts: bool) -> frozenset[str]:
@@ -236,9 +283,21 @@ class Reader:
         folded = fold(lines, self.language)
         return self.stop_words.union(folded.splitlines())
 
-    def in_columns(self, tokens: Tokens, keys: Keys, words: list[str]) -> sparse.csr_array:
+    def in_columns(self, piece: Words, words: list[str]) -> sparse.csr_array:
+        tokens, keys, _ = piece
         column: dict[str | None, int] = {self.stems.get(w, w): i for i, w in enumerate(words)}
         return tokens.counts(np.array([column.get(key, -1) for key in keys], int), len(words))
+
+
+def _about_language(found: str, listed: str, nearly_all: bool, taken: bool) -> str:
+    how, name = f"language={found!r} (--language {found})", found.title()
+    if taken:
+        return f"the texts are in {name}, so its stop words are left out; to confirm, pass {how}"
+    return (
+        f"{'the' if nearly_all else 'many of the'} texts are in {name}, not {listed.title()}, so "
+        f"{name} function words will fill topics; pass {how}"
+        + ("" if nearly_all else " for those texts alone, or add its list to the stop words")
+    )
 
 
 def usual_min_df(n_texts: int) -> int:

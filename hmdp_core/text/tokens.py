@@ -2,8 +2,8 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice, repeat
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,9 +13,10 @@ from scipy import sparse
 
 from .counts import MOST_REPEATS, checked_counts, count_duplicates
 from .documents import slices
+from .expressions import without_expressions
 from .markup import all_without_markup, unescaped
 from .unspaced import paired
-from .words import PLAIN_WORD, byte_table, words_and_gaps
+from .words import PLAIN_WORD, byte_table, fold, words_and_gaps
 
 Keys: TypeAlias = list[str | None]  # what each word is counted as: itself, its stem, or nothing
 
@@ -37,10 +38,11 @@ class Tokens(NamedTuple):
         counts.data = counts.data.astype(np.int64)
         return counts
 
-    def widespread(self, keys: Keys, min_df: int) -> set[str]:
-        """The keys that are in at least ``min_df`` documents."""
-        terms, spread = self.spread(keys)
-        return {terms[number] for number in np.flatnonzero(spread >= min_df)}
+    def uses(self) -> np.ndarray:
+        """How often each word occurs."""
+        uses = np.zeros(len(self.words), int)
+        np.add.at(uses, self.ids, 1)  # bincount would copy the tokens
+        return uses
 
     def spread(self, keys: Keys) -> tuple[list[str], np.ndarray]:
         """The distinct keys, and the number of documents that each is in."""
@@ -48,11 +50,6 @@ class Tokens(NamedTuple):
         spread = np.zeros(len(terms), int)
         np.add.at(spread, self._table(numbers, len(terms)).indices, 1)
         return terms, spread
-
-    def commonest_forms(self, keys: Keys, wanted: set[str]) -> set[str]:
-        """For each wanted key its commonest word; in a tie the shortest, and then the first."""
-        uses = np.bincount(self.ids, minlength=len(self.words)).tolist()
-        return commonest_forms(zip(self.words, keys, uses, strict=True), wanted)
 
     def n_duplicates(self) -> int:
         """The documents with just the words of an earlier one, in any order."""
@@ -70,18 +67,6 @@ class Tokens(NamedTuple):
         if summed:
             table.sum_duplicates()
         return table
-
-
-def commonest_forms(
-    forms: Iterable[tuple[str | None, str | None, int]], wanted: set[str]
-) -> set[str]:
-    """``Tokens.commonest_forms``, from each word with its key and its number of uses."""
-    best: dict[str, tuple[int, int, str]] = {}
-    for word, key, n in forms:
-        if key in wanted and word is not None:
-            rank = (-n, len(word), word)
-            best[key] = min(best.get(key, rank), rank)
-    return {word for _, _, word in best.values()}
 
 
 def numbered(keys: Iterable[str | None]) -> tuple[np.ndarray, list[str]]:
@@ -102,8 +87,9 @@ def from_lists(documents: Iterable[list[str]]) -> Tokens:
 
 
 def from_texts(
-    texts: Iterable[str], language: str | None, *, gaps: bool, keeps_markup: bool = False
-) -> Tokens:
+    texts: Iterable[str], language: str | None, *, gaps: bool, keeps_markup: bool = False,
+    expressions: Sequence[str] = (),
+) -> Tokens:  # fmt: skip
     """The stream that ``tokenize`` would give; with ``gaps``, also what stands between words.
 
     Arrow cuts the texts at white space, and only the distinct chunks meet the rules for words.
@@ -113,6 +99,9 @@ def from_texts(
         arrays = map(_as_array, blocks_of(texts))
     else:
         arrays = map(all_without_markup, map(_as_array, blocks_of(map(unescaped, texts))))
+    if expressions:
+        folded = ([fold(text, language) for text in block.to_pylist()] for block in arrays)
+        arrays = map(without_expressions, map(_as_array, folded), repeat(expressions))
     blocks = [_chunks(block, table) for block in arrays]
     merged = pa.concat_arrays([chunks.dictionary for _, chunks in blocks]).dictionary_encode()
     words_of_chunk, words = _words_of(merged.dictionary, language, gaps)

@@ -36,20 +36,20 @@ _SPELLING: dict[str | None, dict[int, str | None]] = {
     "urdu": _NO_POINTS,
 }
 
-_LETTER = rf"[\w--[\u200c\u200d{UNSPACED}]]"
+LETTER = rf"[\w--[\u200c\u200d{UNSPACED}]]"
 _INSIDE = r"(?:[\u200c\u200d׳״]++|·(?<=l·)(?=l))"
-_RUN = rf"{_LETTER}++(?:{_INSIDE}{_LETTER}++)*+"
+_RUN = rf"{LETTER}++(?:{_INSIDE}{LETTER}++)*+"
 _WORDS = [
     r"\n",
     # Two letters or more; a Korean syllable is that in itself.
-    rf"(?=\P{{M}}(?:{_LETTER}|{_INSIDE}{_LETTER})|\p{{Hangul}}){_RUN}(?!['’]t\b)",
+    rf"(?=\P{{M}}(?:{LETTER}|{_INSIDE}{LETTER})|\p{{Hangul}}){_RUN}(?!['’]t\b)",
     # In Japanese a change of script is a cut, and a lone hiragana is grammar.
     rf"{HAN}++|{HIRAGANA}{{2,}}+|\p{{Katakana}}[\p{{Katakana}}ー]++",
     rf"{SOUTH_EAST}[{SOUTH_EAST}\p{{M}}\u200c\u200d]*+",
 ]
 # This captures nothing, and so marks a gap: a stray mark, a letter, "don't", punctuation.
 _GAP = rf"[\p{{M}}\u200c\u200d]++|{_RUN}|[^\s\-‐'’]"
-_TOKEN = regex.compile(rf"({'|'.join(_WORDS)})(?:['’](?<={_LETTER}.)s\b)?|{_GAP}", regex.V1)
+_TOKEN = regex.compile(rf"({'|'.join(_WORDS)})(?:['’](?<={LETTER}.)s\b)?|{_GAP}", regex.V1)
 PLAIN_WORD = "^[a-z0-9_]{2,}$"  # what is one word as it stands
 
 
