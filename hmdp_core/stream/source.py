@@ -13,6 +13,7 @@ from ..contexts import Context
 from ..contexts.columns import column_of
 from ..contexts.sampling import columns_of
 from ..io.folders import files_in
+from ..io.frames import as_pandas
 from ..io.reading import in_pieces, read_pieces
 from .cluster import ClusterItems, connect
 from .mapping import Items, LocalItems
@@ -114,6 +115,7 @@ def stream_of(
     for name in columns:
         if not isinstance(name, str):
             raise TypeError(f"a column is given by its name, not by a {type(name).__name__}")
+    source = source if hasattr(source, "to_delayed") else as_pandas(source)
     return Stream(source, list(dict.fromkeys([*columns, *columns_of(contexts)])), reading)
 
 
