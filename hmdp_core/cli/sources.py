@@ -153,7 +153,7 @@ def is_promoss(options: Fit | Apply) -> bool:
 
 def metadata_in(table: pd.DataFrame, contexts: Sequence[Context]) -> pd.DataFrame:
     """The columns that the contexts read."""
-    metadata = table[columns_of(contexts)]
+    metadata = table[columns_of(contexts)].copy(deep=False)
     for name in metadata.columns:
         metadata[name] = _converted(table[name], [c for c in contexts if name in columns_of([c])])
     for context in contexts:

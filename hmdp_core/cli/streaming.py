@@ -127,6 +127,7 @@ def _is_wanted(options: Fit | Apply, reading: Reading) -> bool:
 
 def _prepared(reading: Reading, contexts: Sequence[Context], table: pd.DataFrame) -> pd.DataFrame:
     """The contexts' columns as the command reads them from a whole table."""
+    table = table.copy(deep=False)
     for name, column in metadata_in(table, contexts).items():
         if name not in reading.text:
             table[name] = column
