@@ -25,7 +25,8 @@ COLAB = """
     dask==2025.12.0 ipython==7.34.0 jinja2==3.1.6 joblib==1.5.3 llvmlite==0.43.0 matplotlib==3.10.0
     narwhals==2.15.0 networkx==3.6.1 numba==0.60.0 numpy==2.0.2 pandas==2.2.2 pyarrow==18.1.0
     python-dateutil==2.9.0.post0 regex==2025.11.3 scikit-learn==1.6.1 scipy==1.16.3
-    threadpoolctl==3.6.0 tqdm==4.67.1 typer==0.21.1 tzdata==2025.3
+    filelock==3.20.3 snowballstemmer==3.0.1 threadpoolctl==3.6.0 tqdm==4.67.1 typer==0.21.1
+    tzdata==2025.3
 """
 
 
@@ -53,7 +54,7 @@ def test_the_package_declares_what_it_imports_and_no_more():
     optional = [one for extra in EXTRAS.keys() - {"book", "test"} for one in EXTRAS[extra]]
     assert at_once - names(CORE) == set()
     assert ever - names(CORE + optional) == set()
-    assert names(CORE) - ever == set()
+    assert names(CORE) - ever == {"pystemmer"}  # snowballstemmer imports it
 
 
 @pytest.mark.parametrize("requirement", ALL, ids=lambda one: one.name)
