@@ -2,11 +2,44 @@
 
 from typing import Any
 
-import numpy as np
 from scipy import sparse
 
+from ..io.fields import check_fields
+from ..kernels.lanes import padded
 from .graph import ContextGraph
 from .state import OwnWords, Priors, State, Statistics
+
+_STATISTICS = """
+words                   f4    tally     words lanes
+tables                  f4    count     nodes lanes
+edge_tables             f8    count     edges
+context_tables          f8    count     sources
+group_sizes             f8    count     nodes
+score                   f8    finite    2
+"""
+_STATE = """
+priors.pi0              f8    weights   topics
+priors.alpha            f8    positive
+priors.beta             f8    positive
+priors.gamma            f8    positive
+priors.zeta             f8    shares    sources
+priors.zeta_prior       f8    count     sources
+priors.alpha0           f8    positive  sources
+priors.delta            f8    positive  sources
+priors.eta              f8    weight    edges
+own_words?.0            int   <contexts owners
+own_words?.1            f8    share     nodes
+own_words?.2            f8    positive  owners
+own_words?.3            real  count     entries
+own_words?.4            int   <words    entries
+own_words?.5            int   rising    starts
+size_variance?          f8    count     topics
+history.*               real  measured  2
+trace.*.0               int   count
+trace.*.1.*             real  count
+sweeps                  int   count
+converged               bool  -
+"""
 
 
 def plain_state(state: State) -> dict[str, Any]:
@@ -24,39 +57,32 @@ def plain_state(state: State) -> dict[str, Any]:
     }
 
 
-def state_from(plain: dict[str, Any], graph: ContextGraph) -> State:
-    """Undo ``plain_state``. The kernels trust the arrays, so a ValueError refuses a wrong one."""
-    priors, statistics = Priors(**plain["priors"]), Statistics(**plain["statistics"])
-    n_words, by_topic = len(statistics.words), np.zeros(len(priors.pi0))
-    for name, like in vars(Statistics.zeros(n_words, len(by_topic), graph)).items():
-        least = -np.inf if name in ("words", "score") else 0
-        check_array(name, getattr(statistics, name), like, least)
-    base, by_context = np.zeros(n_words if np.ndim(priors.base) else ()), np.zeros(len(graph.roots))
-    usual = [by_topic, 0.0, 0.0, 0.0, base, *[by_context] * 4, np.zeros(graph.n_edges)]
-    for name, like in zip(vars(priors), usual, strict=True):
-        least = 0 if "zeta" in name else float(np.finfo(float).tiny)
-        check_array(name, getattr(priors, name), like, least)
-    if plain["size_variance"] is not None:
-        check_array("size_variance", plain["size_variance"], by_topic)
-    own = plain["own_words"] and _own_words_from(plain["own_words"], graph, n_words)
+def state_from(plain: dict[str, Any], graph: ContextGraph, part: str, **sizes: int) -> State:
+    """Undo ``plain_state``. A ValueError names a wrong field, as one of this ``part``."""
+    sizes = check_fields(plain, _STATE, part, **sizes_of(graph), **sizes, starts=graph.n_nodes + 1)
+    priors, own = Priors(**plain["priors"]), None
+    by_word = "" if isinstance(priors.base, float) else "words"
+    check_fields(plain, f"priors.base f8 positive {by_word}", part, **sizes)
+    sizes["lanes"] = padded(sizes["topics"])
+    statistics = statistics_from(plain["statistics"], f"{part}.statistics", **sizes)
+    if plain["own_words"]:
+        contexts, shares, concentrations, *counts = plain["own_words"]
+        if counts[2][[0, -1]].tolist() != [0, sizes["entries"]]:
+            raise ValueError(f"{part}.own_words.5 must run from 0 to the number of entries")
+        matrix = sparse.csr_array(tuple(counts), (graph.n_nodes, sizes["words"]))
+        own = OwnWords(contexts, shares, concentrations, matrix)
     parts: dict[str, Any] = {"priors": priors, "statistics": statistics, "own_words": own}
     parts |= {name: dict(plain[name]) for name in ("history", "trace")}
     return State(graph, **plain | parts)
 
 
-def _own_words_from(plain: list[np.ndarray], graph: ContextGraph, n_words: int) -> OwnWords:
-    contexts, shares, concentrations, *counts = plain
-    check_array("own_words", contexts, np.arange(graph.n_contexts)[contexts])
-    check_array("own_words", shares, np.zeros(graph.n_nodes))
-    check_array("own_words", concentrations, np.zeros(len(contexts)))
-    matrix = sparse.csr_array(tuple(counts), (graph.n_nodes, n_words))
-    matrix.check_format(full_check=True)
-    return OwnWords(contexts, shares, concentrations, matrix)
+def statistics_from(plain: dict[str, Any], part: str, **sizes: int) -> Statistics:
+    """Checked against the lengths of their axes."""
+    check_fields(plain, _STATISTICS, part, **sizes)
+    return Statistics(**plain)
 
 
-def check_array(name: str, found: Any, like: Any, least: float = 0) -> None:
-    """Refuse values that differ from ``like`` in shape or type, or that are out of range."""
-    found, like = np.asarray(found), np.asarray(like)
-    fits = found.shape == like.shape and found.dtype == like.dtype and found.flags.c_contiguous
-    if not (fits and np.isfinite(found).all() and (found >= least).all()):
-        raise ValueError(f"{name} does not fit the rest of the model")
+def sizes_of(graph: ContextGraph) -> dict[str, int]:
+    """The axes that a graph gives. The sources of a prior are the contexts and "none"."""
+    sizes = {"nodes": graph.n_nodes, "edges": graph.n_edges, "contexts": graph.n_contexts}
+    return sizes | {"sources": graph.n_contexts + 1}

@@ -4,7 +4,9 @@ import os
 from typing import Any
 
 from ..io.archive import read_archive
+from ..io.fields import check_fields
 from ..text import Vectorizer
+from . import domains
 from .base import give_vectorizer, model_from
 from .hdp import HDP
 from .hmdp import HMDP
@@ -49,9 +51,12 @@ def load(path: str | os.PathLike[str], *, vectorizer: Vectorizer | None = None) 
             f"{VERSION}; {'fit the model again' if early else 'upgrade hmdp-core'}"
         )
     try:
+        check_fields(tree, domains.MODEL, words=len(tree["vocabulary"]))
         migrate(tree)
         model = model_from(MODELS[tree["model"]], tree)
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
+    except (LookupError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: {error!r}") from None
     if vectorizer is not None:
         give_vectorizer(model, vectorizer)

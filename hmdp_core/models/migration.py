@@ -7,8 +7,11 @@ import numpy as np
 from ..analysis.scores import topic_errors
 from ..inference.constants import SMALLEST_SHARE
 from ..inference.graph import ContextGraph
-from ..inference.plain import plain_state
+from ..inference.plain import plain_state, sizes_of
 from ..inference.state import Priors, State, Statistics, by_group_shares
+from ..io.fields import check_fields
+from ..kernels.lanes import padded
+from .domains import HMDP_OF_VERSION_4
 from .saving import contexts_from
 
 
@@ -18,7 +21,7 @@ def migrate(tree: dict[str, Any]) -> None:
         return
     del tree["text"]["first_rules"]
     tree["text"]["keeps_markup"] = True
-    tree["curation"] = {}
+    tree["curation"], tree["seeding"] = {}, []
     for context in tree.get("contexts", ()):
         if chosen := context["fitted"].pop("chosen_count_", None):
             context["params"]["n_clusters"] = chosen
@@ -26,6 +29,8 @@ def migrate(tree: dict[str, Any]) -> None:
         return
     old, contexts = tree["state"], contexts_from(tree["contexts"])[1]
     graph = ContextGraph([context.graph() for context in contexts.values()])
+    sizes = {"words": len(tree["vocabulary"]), "lanes": padded(np.size(old["pi0"]))}
+    check_fields(tree, HMDP_OF_VERSION_4, **sizes, **sizes_of(graph))
     counts = _statistics(old, graph)
     priors = _priors(old, counts, graph)
     state = State(graph, priors, counts, history=dict(old["history"]))

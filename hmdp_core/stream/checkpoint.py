@@ -2,19 +2,25 @@
 
 import os
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ..inference.folds import Folds
 from ..inference.graph import ContextGraph
-from ..inference.plain import plain_state, state_from
-from ..inference.state import State, Statistics
+from ..inference.plain import plain_state, sizes_of, state_from, statistics_from
+from ..inference.state import State
 from ..io.archive import read_archive, write_archive
 from ..io.atomic import LOCK, locked
+from ..io.fields import check_fields
 
 NAME, _DRAFTS = "checkpoint.npz", f".{'[0-9a-f]' * 32}.part"
 _FORMAT = "hmdp-checkpoint"
+_FOLDS = """
+rounds    int  count
+average?  f4   tally  words lanes
+"""
 _WORK_A_WRITE = 20  # so that checkpoints take at most a twentieth of the time
 
 
@@ -49,19 +55,20 @@ class Checkpoint:
             draft.unlink()
         if (self.folder / NAME).exists():
             self._saved = self._read(self.folder / NAME)
-            earlier = self._saved["settings"]
+            with self._reading():
+                check_fields(self._saved, "seed int count")
+                earlier = dict(self._saved["settings"])
             if changed := [name for name in settings if earlier.get(name) != settings[name]]:
                 raise self._refusal(f"another value of {changed[0]}")
         return int(self._saved["seed"])
 
-    def resume(self, data: str, graph: ContextGraph) -> State | None:
+    def resume(self, data: str, graph: ContextGraph, n_words: int) -> State | None:
         """The fit of the sample, if it was reached with the documents of this digest."""
         if self._saved.setdefault("data", data) != data:
             raise self._refusal("other documents")
         if "sample" not in self._saved:
             self._write({})
-            return None
-        return state_from(self._saved["sample"], graph)
+        return self._state("sample", graph, n_words)
 
     def keep_sample(self, sample: State) -> None:
         """Write the state that the passes start from."""
@@ -71,9 +78,17 @@ class Checkpoint:
     def restore(self, folds: Folds) -> None:
         """Move ``folds`` on to the last round that was written."""
         if saved := self._saved.pop("folds", None):
-            folds.state = state_from(saved["state"], folds.state.graph)
-            folds.rounds, folds.average = saved["rounds"], saved["average"]
-            folds.by_fold = [Statistics(**one) for one in saved["by_fold"]]
+            graph, (n_words, lanes) = folds.state.graph, folds.state.statistics.words.shape
+            sizes = {"words": n_words, "lanes": lanes, "topics": folds.state.n_topics}
+            with self._reading():
+                check_fields(saved, _FOLDS, "folds", **sizes)
+                folds.state = state_from(saved["state"], graph, "folds.state", **sizes)
+                folds.rounds, folds.average = saved["rounds"], saved["average"]
+                sizes |= sizes_of(graph)
+                folds.by_fold = [
+                    statistics_from(saved["by_fold"][n], f"folds.by_fold.{n}", **sizes)
+                    for n in range(len(folds.by_fold))
+                ]
 
     def keep(self, folds: Folds) -> None:
         """Write the round, unless the last write was a moment ago."""
@@ -82,9 +97,9 @@ class Checkpoint:
             state = {"state": plain_state(folds.state), "rounds": folds.rounds}
             self._write({"folds": state | counts})
 
-    def result(self, graph: ContextGraph) -> State | None:
+    def result(self, graph: ContextGraph, n_words: int) -> State | None:
         """The state of a fit that had ended."""
-        return state_from(self._saved["result"], graph) if "result" in self._saved else None
+        return self._state("result", graph, n_words)
 
     def keep_result(self, state: State) -> None:
         """Write the fit's end, if its results take a while to write too."""
@@ -117,6 +132,21 @@ class Checkpoint:
             if isinstance(tree := read_archive(path), dict) and tree.get("format") == _FORMAT:
                 return tree
         raise ValueError(f"{path} is damaged, or is not a checkpoint; delete it to start afresh")
+
+    def _state(self, part: str, graph: ContextGraph, n_words: int) -> State | None:
+        if part not in self._saved:
+            return None
+        with self._reading():
+            return state_from(self._saved[part], graph, part, words=n_words)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (LookupError, TypeError, ValueError) as error:
+            raise ValueError(
+                f"the checkpoint in {self.folder} is damaged: {error}; delete it to start afresh"
+            ) from None
 
     def _refusal(self, other: str) -> ValueError:
         return ValueError(

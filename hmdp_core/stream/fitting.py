@@ -64,8 +64,9 @@ def count(
 
 def fit_in_passes(fit: Fit, counted: Counted, sample: Corpus, checkpoint: Checkpoint) -> State:
     """Fit the sample, and go on over the folds of all pieces, from where the checkpoint is."""
-    first = checkpoint.resume(digest([counted.sizes.digest, counted.words.tolist()]), fit.graph)
-    if state := checkpoint.result(fit.graph):
+    data = digest([counted.sizes.digest, counted.words.tolist()])
+    first = checkpoint.resume(data, fit.graph, len(counted.words))
+    if state := checkpoint.result(fit.graph, len(counted.words)):
         return state
     if first is None:
         checkpoint.keep_sample(first := fit.on_sample(sample))
