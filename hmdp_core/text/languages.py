@@ -24,8 +24,10 @@ _CODES = dict(
     """.split()
 )
 _NAMES = {code: name for name, code in _CODES.items()} | {"nb": "norwegian", "nn": "norwegian"}
-# Function words are about half of running text, and a twentieth of names.
-_LEAST_SHARE, _FEWEST_WORDS, _NEARLY_ALL = 0.15, 5, 0.8
+# A language is evident if its stop words are this share of the words that would be counted. Names
+# use only a few, such as "de" and "la", so a third of the share must lie beyond the commonest few.
+_LEAST_SHARE, _FEW = 0.15, 5
+_NEARLY_ALL = 0.8  # of the stop words that tell two languages apart
 
 
 def language_name(language: Any, argument: str = "language") -> str:
@@ -99,15 +101,18 @@ def other_language(uses: Mapping[str, int], n_words: int, language: str) -> tupl
     found = {_NAMES[code]: words.intersection(uses) for code, words in _stop_lists().items()}
     # Words that are in both lists tell nothing, and those of two letters are often chance.
     foreign = {
-        name: sum(uses[word] for word in words - own)
+        name: sorted(uses[word] for word in words - own)
         for name, words in found.items()
-        if sum(len(word) > 2 for word in words - own) >= _FEWEST_WORDS
+        if sum(len(word) > 2 for word in words - own) >= _FEW
     }
-    if not foreign or max(foreign.values()) < _LEAST_SHARE * n_words:
+    if not foreign:
         return None
-    name = max(foreign, key=foreign.__getitem__)
-    native = sum(uses[word] for word in found[language] - found[name])
-    return name, foreign[name] > _NEARLY_ALL * (foreign[name] + native)
+    name = max(foreign, key=lambda name: sum(foreign[name]))
+    least = _LEAST_SHARE * (n_words - sum(uses[word] for word in found[language]))
+    theirs, ours = sum(foreign[name]), sum(uses[word] for word in found[language] - found[name])
+    if theirs < least or sum(foreign[name][:-_FEW]) < least / 3:
+        return None
+    return name, theirs > _NEARLY_ALL * (theirs + ours)
 
 
 def stems_of(words: list[str], language: str) -> list[str]:

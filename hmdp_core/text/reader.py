@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from numbers import Integral, Real
+from operator import itemgetter
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -21,7 +22,17 @@ from .languages import all_stop_words, language_name, other_language, stems_of, 
 from .phrases import Pair
 from .tokens import Keys, Tokens, from_lists, from_texts
 from .vectorizers import Vectorizer
-from .vocabulary import ALL, Tally, Words, find_pairs, forms_of, one_piece, spread_of, uses_of
+from .vocabulary import (
+    ALL,
+    Tally,
+    Words,
+    commonest_forms,
+    find_pairs,
+    forms_of,
+    one_piece,
+    spread_of,
+    uses_of,
+)
 from .words import fold
 
 
@@ -217,8 +228,20 @@ class Reader:
             return self
         name, nearly_all = other
         taken = bool(nearly_all and self.assumed)
-        warnings.warn(_about_language(name, self.listed, nearly_all, taken), stacklevel=2)
+        warnings.warn(self._about_language(name, nearly_all, taken), stacklevel=2)
         return self.taken_for(name) if taken else self
+
+    def _about_language(self, found: str, nearly_all: bool, taken: bool) -> str:
+        name, how = found.title(), f"language={found!r} (--language {found})"
+        if taken:
+            return f"the texts are in {name}, so we left out its stop words; to confirm, pass {how}"
+        if not (self.assumed or self.stop_list is None or self.stop_list == self.language):
+            how = f"stop_words={found!r}"
+        return (
+            f"{'the' if nearly_all else 'many of the'} texts are in {name}, not "
+            f"{self.listed.title()}, so its function words will fill topics; pass {how}"
+            + ("" if nearly_all else " for those alone, or give the stop words of both")
+        )
 
     def taken_for(self, name: str) -> Self:
         """With that language's stop words in place of the English ones."""
@@ -241,13 +264,11 @@ class Reader:
         have = {stems.get(word, word) for word in known or ()}
         spread = spread_of(tally, least, pairs)
         common = {key for key, n in spread.items() if n > most}.union(self.common) - have
-        new: Iterable[str] = spread.keys() - have - common
+        new = spread.keys() - have - common
         if self.stem:
             forms = forms_of(tally, pairs, have.union(new, *pairs))
-            ranked = sorted((key, -n, len(word), word) for (word, key), n in forms.items())
-            stems = {**stems, **{word: key for key, _, _, word in ranked}}
-            commonest = {key: word for key, _, _, word in reversed(ranked)}
-            new = [commonest[key] for key in new]
+            stems = {**stems, **dict(sorted(forms, key=itemgetter(0)))}
+            new = commonest_forms(forms, new)
         reader = replace(self, pairs=pairs, stems=stems, common=tuple(sorted(common)))
         return reader, (known or []) + sorted(new)
 
@@ -287,17 +308,6 @@ class Reader:
         tokens, keys, _ = piece
         column: dict[str | None, int] = {self.stems.get(w, w): i for i, w in enumerate(words)}
         return tokens.counts(np.array([column.get(key, -1) for key in keys], int), len(words))
-
-
-def _about_language(found: str, listed: str, nearly_all: bool, taken: bool) -> str:
-    how, name = f"language={found!r} (--language {found})", found.title()
-    if taken:
-        return f"the texts are in {name}, so its stop words are left out; to confirm, pass {how}"
-    return (
-        f"{'the' if nearly_all else 'many of the'} texts are in {name}, not {listed.title()}, so "
-        f"{name} function words will fill topics; pass {how}"
-        + ("" if nearly_all else " for those texts alone, or add its list to the stop words")
-    )
 
 
 def usual_min_df(n_texts: int) -> int:

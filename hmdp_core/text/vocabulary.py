@@ -51,6 +51,15 @@ def forms_of(tally: Tally, pairs: tuple[Pair, ...], keys: set[str]) -> dict[Pair
     return _summed(tally(_forms, 0, pairs, keys))
 
 
+def commonest_forms(forms: dict[Pair, int], wanted: set[str]) -> set[str]:
+    """For each wanted key its commonest word; in a tie the shortest, and then the first."""
+    best: dict[str, tuple[int, int, str]] = {}
+    for (word, key), n in forms.items():
+        rank = (-n, len(word), word)
+        best[key] = min(best.get(key, rank), rank)
+    return {best[key][2] for key in wanted}
+
+
 def find_pairs(tally: Tally, min_df: int, overlapping: bool) -> tuple[Pair, ...]:
     """The phrases. Scripts without spaces have none, if they are in ``overlapping`` pairs."""
     least, pairs = max(phrases.LEAST_COUNT, min_df), []
