@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import pandas as pd
-import Stemmer
+import snowballstemmer as Stemmer
 
 from ..datasets import FOLDER
 
@@ -119,7 +119,7 @@ def stems_of(words: list[str], language: str) -> list[str]:
     """Each word's Snowball stem. A phrase is stemmed word by word."""
     if language not in Stemmer.algorithms():
         raise ValueError(f"Snowball has no stemmer for {language}, so stem must be False")
-    stemmer = Stemmer.Stemmer(language, 0)  # no cache: the words are distinct
+    stemmer = Stemmer.stemmer(language)
     return [
         " ".join(stemmer.stemWords(word.split(" "))) if " " in word else stem or word
         for word, stem in zip(words, stemmer.stemWords(words), strict=True)
