@@ -11,7 +11,8 @@ from ..contexts.columns import as_clock, as_dates, as_numbers, column_of
 from ..io.cells.dates import CLOCK, DAY, MONTH, read_times
 from ..io.cells.levels import level_key
 
-_MISMATCH = 0.25  # of a span's length, that whole clusters may add to it and leave out of it
+_MISMATCH = 0.25  # of a span's documents, that whole clusters may add and leave out together
+_DAY = 86_400
 
 
 class Span(NamedTuple):
@@ -59,17 +60,25 @@ def rows_in(context: Any, span: Span, table: pd.DataFrame) -> np.ndarray:
 
 def clusters_in(context: Any, span: Span, value: Any) -> np.ndarray:
     """The clusters that lie mostly in a span. Together they must come close to it."""
-    step = 1 if context.numeric_ else 86_400
-    first, last = context.spans_.T
-    last = last + (1e-3 if (context.spans_ % step).any() else step)  # a date lasts a day
-    inside = (np.minimum(last, span.end) - np.maximum(first, span.start)).clip(0)
-    taken = 2 * inside > last - first
-    mismatch = np.where(taken, last - first - inside, inside).sum()
-    if mismatch > _MISMATCH * inside.sum():
-        label = context.labels()[1 + inside.argmax()]
+    inside = moved = _shares(context.spans_, span)
+    taken, clocks = inside > 0.5, np.unique(context.spans_ % _DAY)
+    if not context.numeric_ and len(clocks) <= 2:
+        # Dates that were given in a zone east of Greenwich are held as the evening before.
+        moved = _shares(context.spans_ + -clocks[-1] % _DAY * (clocks[-1] >= _DAY / 2), span)
+    if max(np.abs(one - taken).sum() for one in (inside, moved)) > _MISMATCH * inside.sum():
+        label = context.labels()[1 + np.argmax(inside + moved)]
         raise ValueError(
             f"the clusters of {context.name_!r}, such as {label!r}, do not line up with {value!r}, "
             "and a model keeps only their sums; pass documents and metadata, or name clusters by "
             "their labels"
         )
     return 1 + np.flatnonzero(taken)
+
+
+def _shares(clusters: np.ndarray, span: Span) -> np.ndarray:
+    """How much of each cluster is in a span, if its last value lasts for a usual step."""
+    first, last = clusters.T
+    step = np.median(first[1:] - last[:-1]) if len(first) > 1 else 1
+    overlap = np.minimum(last + step, span.end) - np.maximum(first, span.start)
+    inside, apart = (first >= span.start) & (last < span.end), (last < span.start)
+    return np.select([inside, apart], [1, 0], overlap.clip(0) / (last - first + step))

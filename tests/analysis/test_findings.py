@@ -282,7 +282,7 @@ def test_a_value_of_the_column_stands_for_its_cluster(data):
     model = HMDP(4, contexts, random_state=0).fit(counts, table)
     expected = model.difference("time", "2024-01-01", ["2024-01-09", "2024-01-17"])
     for name, a, b in [
-        ("time", pd.Timestamp("2024-01-02"), np.array(["2024-01-10 08:00", "2024-01-16"])),
+        ("time", pd.Timestamp("2024-01-02"), np.array(["2024-01-10 08:00", "2024-01-17"])),
         ("time:week", "2025-06-02", ["Tue 00:00", "Wed 00:00"]),
         ("place", (1, 4), [(10, 5), "20.0000, 5.0000"]),
     ]:

@@ -91,7 +91,7 @@ def test_a_break_in_time_has_many_spellings(border):
         (Timeline("x", period="month"), [2020], "must be 'year' or 'decade'"),
         (Timeline("x", period="year"), [2020, 20200301], "row 1 .* is not a year"),
         (Timeline("x", period="day"), ["1900-01-01", "2020-01-01"], "1900-01-01 .* 43,830 days"),
-        (Timeline("x", tz="UTC"), ["2020-01-01"], "tz needs period or breaks"),
+        (Timeline("x", tz="Berlin"), ["2020-01-01"], "tz must name a zone"),
         (Timeline("x", period="day", tz="Mars"), ["2020-01-01"], "tz must name a zone"),
         (Timeline("x", breaks=["2020-01-01"]), [2020], "breaks.*'2020-01-01' is not a number"),
         (Timeline("x", breaks=["soon"]), ["2020-01-01"], "breaks.*'soon' is not a"),

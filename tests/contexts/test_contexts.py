@@ -149,7 +149,7 @@ def test_every_month_is_one_turn_of_a_closed_ring():
         (Timeline("x"), ["2020-01-01", "01/02/2020"], r"column 'x', row 1 .*'01/02/2020'"),
         (Timeline("x"), ["2020-01-01", "2020-02-30"], "row 1"),
         (Timeline("x"), ["2020-01-01", "now"], "row 1"),
-        (Cycle("x", "day"), [1_400_000_000], "unit='s'"),
+        (Cycle("x", "day"), [14_000_000], "row 0 .*not a time"),
         (Cycle("x", "day"), ["0930"], "row 0"),
         (
             Cycle("x", "day", tz=dt.timezone(dt.timedelta(hours=-4), "EST")),

@@ -1,4 +1,5 @@
 import datetime as dt
+import sys
 from decimal import Decimal
 from fractions import Fraction
 
@@ -124,7 +125,7 @@ def test_offsets_across_a_change_to_summer_time():
         1,
         2,
     ]
-    assert cells.clocks_and_instants(column).clock.hour.tolist() == [1, 3, 4]
+    assert cells.read_times(column).clock.hour.tolist() == [1, 3, 4]
 
 
 @pytest.mark.parametrize(
@@ -138,6 +139,9 @@ def test_offsets_across_a_change_to_summer_time():
         (["1 Jan 55"], {}, "four digits"),
         (["2020123115"], {}, "Unix time or a date"),
         (["1600000000", "20200101"], {}, "row 1 .*Unix time"),
+        (["11.19", "01.20"], {}, "row 0 .*not a time"),
+        ([1.202, 13.2019], {}, "row 1 .*not a time"),
+        (["1600000000", None, "2020"], {}, "row 2 .*Unix time"),
         (["43861"], {}, "format the column as dates"),
         (["2021-03-28 02:30"], {"tz": "Europe/Berlin"}, "skipped or repeated"),
         (["2021-10-31 02:30"], {"tz": "Europe/Berlin"}, "skipped or repeated"),
@@ -157,3 +161,48 @@ def test_doubtful_times_are_refused(values, options, message):
 def test_a_year_has_no_place_in_a_cycle():
     with pytest.raises(ValueError, match="only a year"):
         Cycle("x", "day").fit(pd.DataFrame({"x": ["1930", "2015"]}))
+
+
+@pytest.mark.parametrize(
+    ("name", "zone", "hours"),
+    [
+        ("CST", "America/Chicago", -6),
+        ("CST", "Asia/Shanghai", 8),
+        ("PST", "Asia/Manila", 8),
+        ("PST", "Europe/Berlin", -8),
+        ("AST", "America/Halifax", -4),
+        ("BST", "Europe/London", 1),
+        ("IST", "Asia/Kolkata", 5.5),
+        ("IST", "Asia/Jerusalem", 2),
+        ("IST +0530", None, 5.5),
+        ("AEDT", None, 11),
+        ("JST", None, 9),
+    ],
+)
+def test_names_of_zones(name, zone, hours):
+    read = cells.read_times(pd.Series([f"2023/02/11 7:10:31 PM {name}"]), tz=zone)
+    assert read.clock[0] == pd.Timestamp("2023-02-11 19:10:31")
+    assert read.clock[0] - read.instant[0] == pd.Timedelta(hours=hours)
+
+
+@pytest.mark.parametrize("name", ["CST", "AST", "BST", "IST", "XYZ"])
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin"])
+def test_a_doubtful_zone_is_never_dropped(name, zone):
+    with pytest.raises(ValueError, match=r"row 1 .*--timezone America/Chicago"):
+        cells.times(pd.Series(["2023-02-11 07:10 UTC", f"2023-02-11 07:10 {name}"]), tz=zone)
+
+
+def test_names_of_months_in_other_languages(monkeypatch):
+    column = pd.Series(["3. März 2021", "14 février 2021", "1er août 2021", "5 de mayo de 2021"])
+    days = cells.times(column).dt.strftime("%m-%d").tolist()
+    assert days == ["03-03", "02-14", "08-01", "05-05"]
+    assert cells.times(pd.Series(["3 listopada 2021", "3 stycznia 2021"]))[0].month == 11
+    with pytest.raises(ValueError, match="name of a month"):  # October in Croatia
+        cells.times(pd.Series(["3 listopada 2021"]))
+    monkeypatch.setitem(sys.modules, "babel", None)
+    with pytest.raises(ValueError, match=r"row 0 .*name of a month.*pip install babel"):
+        cells.times(column)
+
+
+def test_years_that_nanoseconds_cannot_hold():
+    assert cells.times(pd.Series(["31.10.1517", "9999-12-31"])).dt.year.tolist() == [1517, 9999]

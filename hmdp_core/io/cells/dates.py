@@ -1,8 +1,8 @@
 """Cells as times. What can be read in two ways is refused."""
 
+from datetime import tzinfo
 from importlib.util import find_spec
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ _OF_PERIODS = {"B": DAY, "D": DAY, "W": WEEK, "M": MONTH, "Q": MONTH, "Y": YEAR}
 _NOT_A_TIME = "is not a time like 2014-10-31, 31 Oct 2014 or 2014-10-31 17:30+01:00"
 _GIVE_ORDER = "give the order (option --day-first or --month-first; day_first= in Python)"
 YEAR_TO_HOUR = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?:[01]\d|2[0-3])(?:[0-5]\d)?"
+DECIMAL_MONTH = r"(?:0?[1-9]|1[0-2])\.(?:19|20)\d\d?"
 _HOUR = np.timedelta64(1, "h")
 
 
@@ -109,9 +110,9 @@ def read_times(column: pd.Series, day_first: bool | None = None, tz: str | None 
 def _time_text(column: pd.Series) -> pd.Series:
     """Months such as 10.2020 get back the zeros that they lost as floats."""
     spelt = value_text(column)
-    month = r"(?:0?[1-9]|1[0-2])\.(?:19\d{0,2}|20\d{0,2}|2)"
-    if all(rows.str.fullmatch(month, na=True).all() for rows in (spelt.head(100), spelt)):
-        return (spelt + "000").str.replace(r"(\.\d{4})0*", r"\1", regex=True)
+    if spelt.iloc[:: 1 + len(spelt) // 100].str.fullmatch(DECIMAL_MONTH, na=False).any():
+        cut = spelt.str.fullmatch(r"\d\d?\.(?:19\d?|20\d?|2)", na=False)
+        return spelt.mask(cut, (spelt + "000").str.replace(r"(\.\d{4})0*", r"\1", regex=True))
     return spelt
 
 
@@ -191,7 +192,7 @@ def _clocks(pieces: dict[str, pa.Array]) -> np.ndarray:
     return np.asarray(since)
 
 
-def _offsets(piece: pa.Array, clock: np.ndarray, zone: ZoneInfo | None) -> np.ndarray:
+def _offsets(piece: pa.Array, clock: np.ndarray, zone: tzinfo | None) -> np.ndarray:
     codes, names = _distinct(piece)
     years = 2000 if zone is None else clock.astype("M8[Y]").astype(int) + 1970
     places, pairs = pd.factorize(codes.astype(int) * 10_000 + years)
@@ -202,5 +203,5 @@ def _offsets(piece: pa.Array, clock: np.ndarray, zone: ZoneInfo | None) -> np.nd
 def _check_unix(column: pd.Series, spelt: pd.Series, unix: np.ndarray) -> None:
     if all(rows.str.fullmatch(YEAR_TO_HOUR).all() for rows in (spelt[unix][:100], spelt[unix])):
         refuse_rows(column, unix, "may be a Unix time or a date; write it like 2014-10-31 17:30")
-    short = (spelt.str.len() < 9) & spelt.str.isdigit()
+    short = spelt.str.fullmatch(r"\d{1,8}", na=False)
     refuse_rows(column, short, "may be a date, or a Unix time as in other rows")

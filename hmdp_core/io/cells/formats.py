@@ -1,12 +1,14 @@
 """Dates and clocks by Arrow's strptime. Nothing is guessed: a text fits a listed format or none."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...checks import TEXT
 from .names import month_numbers
 
 # Fields have one space between them, and the name of a month is put as m and its number.
@@ -25,10 +27,11 @@ def fields_of(dates: pd.Series) -> pd.Series:
     ['m5 3 2021', '3 5 21', '3 ? 2021']
     """
     if dates.str.contains(r"[^-/. 0-9]").any():
-        dates = dates.str.lower().str.normalize("NFC")
-        months = month_numbers(set(_WORD.findall(" ".join(dates.tolist()))))
+        texts = [normalize("NFC", one.lower()) for one in dates.tolist()]
+        months = month_numbers(set(_WORD.findall(" ".join(texts))))
         spelt = {word: f" m{month} " if month else " " for word, month in months.items()}
-        dates = dates.str.replace(_WORD, lambda word: spelt.get(word[0], " ? "), regex=True)
+        texts = [_WORD.sub(lambda word: spelt.get(word[0], " ? "), one) for one in texts]
+        dates = pd.Series(texts, dtype=TEXT)
     return dates.str.replace(r"[-/.,\\ ]+", " ", regex=True).str.strip()
 
 

@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 
 from ...checks import TEXT
-from .dates import YEAR_TO_HOUR
+from .dates import DECIMAL_MONTH, YEAR_TO_HOUR
 from .decimals import is_number
 from .formats import DATES, DAY_FIRST, MONTH_FIRST, fields_of, parsed
 from .pieces import pieces_of
 from .strings import value_text
 
 _JUDGED = 2_000  # cells
-_MONTH = r"(?:0?[1-9]|1[0-2])\.(?:19|20)\d\d?"  # as a float, 10.2020 has lost its last zero
 _DAY = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{6})?(?:\.0)?"
 _UNIX = r"(?:[1-9]|[1-3]\d)\d{8}(?:\.\d+|\d{3}(?:\.0)?)?"  # from 1973 to 2096
 
@@ -39,10 +38,13 @@ def kind_of(column: pd.Series, *, timeline: bool = False) -> str:
         if "date" not in dates:
             return "text"
         fields = fields_of(pd.Series(pd.array(dates["date"], TEXT)))
-        known = ~np.isnat(parsed(fields, [*DATES, *DAY_FIRST, *MONTH_FIRST, "m%m %d"])[0])
+        tweets = ["m%m %d"] * ("year" in dates)
+        known = ~np.isnat(parsed(fields, DATES + DAY_FIRST + MONTH_FIRST + tweets)[0])
         return "times" if mostly(known) else "text"
     # A rate that stays near 1.2019 is not January after January.
-    months = mostly(spelt.str.fullmatch(_MONTH)) and (timeline or spelt.str[:2].nunique() > 1)
+    months = mostly(spelt.str.fullmatch(DECIMAL_MONTH)) and (
+        timeline or spelt.str[:2].nunique() > 1
+    )
     unix = timeline and spelt.str.fullmatch(_UNIX).all()
     unix = unix and not spelt.str.fullmatch(YEAR_TO_HOUR).all()
     return "times" if months or unix or mostly(spelt.str.fullmatch(_DAY)) else "numbers"

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from zoneinfo import ZoneInfo
@@ -46,21 +47,21 @@ def _words_in(language: str) -> dict[str, int]:
     }
 
 
-def zone_named(name: object, argument: str = "tz") -> ZoneInfo:
+def zone_named(name: object, argument: str = "tz") -> dt.tzinfo:
     """The time zone, or an error that names the argument.
 
     >>> zone_named("Europe/Berlin").key
     'Europe/Berlin'
     """
-    try:
-        return ZoneInfo(str(name))
-    except (KeyError, ValueError, OSError):
-        raise ValueError(
-            f"{argument} must name a zone such as 'Europe/Berlin', not {name!r}"
-        ) from None
+    if isinstance(name, str) and (fixed := re.fullmatch(r"(?:UTC)?([-+]\d\d:\d\d)", name)):
+        return dt.datetime.strptime(fixed[1], "%z").tzinfo or dt.UTC
+    if isinstance(name, str | ZoneInfo):  # a model file could not hold any other kind
+        with suppress(KeyError, ValueError, OSError):
+            return ZoneInfo(str(name))
+    raise ValueError(f"{argument} must name a zone such as 'Europe/Berlin', not {name!r}")
 
 
-def offset_of(name: str, year: int, zone: ZoneInfo | None) -> dt.timedelta | None:
+def offset_of(name: str, year: int, zone: dt.tzinfo | None) -> dt.timedelta | None:
     """What an offset or an abbreviation adds to UTC. The zone's own use in that year comes first.
 
     >>> offset_of("CST", 2023, ZoneInfo("Asia/Shanghai")).seconds, offset_of("CST", 2023, None)
