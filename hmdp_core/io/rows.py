@@ -85,7 +85,7 @@ def named(
         if pd.api.types.infer_dtype(table[name]) == "string":
             table[name] = as_str(table[name])
     table.attrs = {"source": source, **attrs}
-    return table
+    return table.copy(deep=False)  # pandas 2 has cached columns that lack these attrs
 
 
 def _unnested(table: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
