@@ -89,7 +89,7 @@ def test_the_number_of_topics_is_chosen_and_compared():
     data.assign(body=data["body"] + " news").to_csv("posts.csv", index=False)
     succeeds(*FIT, "--topics", "auto", "--compare-topics", "2, 1", "--max-df", 0.9)
     scores = table("topic_counts").set_index("n_topics")["perplexity"]
-    assert 4 < scores[2] < 5 and scores[1] > 8  # the themes have four and five words
+    assert 4.75 < scores[2] < 5.25 and scores[1] > 8  # each theme has five words
     assert Path("out/topic_counts.pdf").read_bytes().startswith(b"%PDF")
     assert list(table("doc_topics")) == ["document", "topic_0", "topic_1"]
     assert "news" not in {*table("topics")["word"]} and "more than 90% of the documents" in page()
