@@ -77,6 +77,8 @@ def _issues_delegated(delegations: pd.DataFrame, initiatives: pd.DataFrame) -> p
     if has(initiatives, "issue"):
         problem = "cannot be delegated, but its issue can: give a column 'issue'"
         refuse_rows(delegations.initiative, delegations.initiative.notna(), problem)
+    elif has(delegations, "initiative"):
+        delegations.attrs["source"] += " with the initiative as issue"  # errors name our column
     return delegations.initiative
 
 

@@ -251,6 +251,7 @@ HEAD, LINKS, WEIGHTS = "initiative,member,vote", "truster,trustee", "member,weig
         ({"weights": f"{WEIGHTS} c,lots"}, "weights.csv, row 4, column 'weight'"),
         ({"weights": f"{WEIGHTS} c,n/a"}, "weights.csv, row 4, column 'weight'.*not a number"),
         ({"delegations": f"{LINKS},issue c,a,1E+00"}, "row 2, column 'issue'.*not a number"),
+        ({"delegations": f"{LINKS},initiative c,a,n/a"}, "initiative as issue, row 2.*not a num"),
         ({"weights": f"{WEIGHTS} a,2"}, "weights.csv, row 4, column 'member'.*two weights"),
         ({"weights": "member,weight,active a,1,t b,1,f"}, "row 3.*votes, but is inactive"),
         ({"ballots": f"{HEAD},weight 1,a,yes,2", "weights": WEIGHTS}, "is not the weight in"),
