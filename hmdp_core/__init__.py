@@ -5,6 +5,7 @@
 10
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
     from .contexts import Category, Cycle, Embedding, Network, Ordinal, Place, Tags, Timeline
     from .models import HDP, HMDP, LDA, MGTM, load
     from .topic_counts import compare_topic_counts
+
+# A user who has no home at all, as in some containers, gets one that cannot be written. Otherwise
+# cartopy fails to load, and numba trusts a cache in a folder named "~" in the working directory.
+if os.path.expanduser("~") == "~":
+    os.environ["HOME"] = os.devnull
 
 __version__ = "0.5.0"
 __all__ = [

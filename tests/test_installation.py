@@ -115,7 +115,7 @@ SMALL = "from hmdp_core import voting; assert voting.shapley([2, 1, 1], needed=3
 
 
 @posix
-def test_the_command_and_a_map_need_no_writable_home(run_read_only, tmp_path):
+def test_the_command_and_a_map_need_no_home(run_read_only, tmp_path):
     script = """
 import pandas as pd
 from hmdp_core import cli, load, plots
@@ -123,13 +123,13 @@ words = "fit posts.csv --text body --place lat,lon --topics 2 --max-iter 5 --out
 cli.app(words.split(), standalone_mode=False)
 plots.region_map(load("out/model.hmdp"), pd.read_csv("posts.csv")).figure.savefig("out/map.png")
 """
-    assert run_read_only(script, HOME=os.devnull) == []
+    assert run_read_only(NO_USER + script) == []
     assert {"report.html", "map.png"} <= {path.name for path in (tmp_path / "work/out").iterdir()}
 
 
 @posix
-def test_a_user_without_a_home_gets_no_cache_in_the_working_directory(run_read_only):
-    assert run_read_only(NO_USER + SMALL) == []
+def test_a_home_that_cannot_be_written_gives_no_cache(run_read_only):
+    assert run_read_only(SMALL, HOME=ROOT / "LICENSE") == []
 
 
 @posix

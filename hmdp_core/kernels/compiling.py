@@ -1,8 +1,6 @@
 """How a kernel is compiled, and whether its machine code is kept for the next process."""
 
-import os
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numba
@@ -16,10 +14,9 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """
 
     def compiled(function: Callable[..., Any]) -> Any:
-        # For a user without a home, numba would trust a folder named "~" in the working directory.
-        if numba.config.CACHE_DIR or os.path.isabs(os.path.expanduser("~")):
-            with suppress(RuntimeError):  # numba found no writable folder
-                return numba.njit(cache=True, **options)(function)
-        return numba.njit(**options)(function)
+        try:
+            return numba.njit(cache=True, **options)(function)
+        except RuntimeError:  # numba found no writable folder
+            return numba.njit(**options)(function)
 
     return compiled
