@@ -44,7 +44,7 @@ def _escaping() -> type:
     """A class that can be made only once pyLDAvis is imported."""
     from pyLDAvis import PreparedData
 
-    class Prepared(PreparedData):  # type: ignore[misc]
+    class Prepared(PreparedData):
         __qualname__ = "Prepared"
 
         def to_json(self) -> str:

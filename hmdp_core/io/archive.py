@@ -25,7 +25,7 @@ def write_archive(path: str | os.PathLike[str], tree: dict[str, Any]) -> None:
     def stand_in(value: Any) -> Any:
         if isinstance(value, np.generic):
             return value.item()
-        if not isinstance(value, np.ndarray):
+        if not isinstance(value, np.ndarray) or value.dtype.hasobject:  # those would be pickled
             raise TypeError(f"cannot save {value!r}")
         name = f"array{len(arrays)}"
         arrays[name] = value
@@ -33,7 +33,7 @@ def write_archive(path: str | os.PathLike[str], tree: dict[str, Any]) -> None:
 
     text = np.frombuffer(json.dumps(tree, default=stand_in).encode(), np.uint8)
     with replacing(path) as file:
-        np.savez(file, allow_pickle=False, tree=text, **arrays)
+        np.savez(file, tree=text, **arrays)
 
 
 def read_archive(path: str | os.PathLike[str]) -> Any:

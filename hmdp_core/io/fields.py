@@ -44,7 +44,7 @@ _DOMAINS: dict[str, tuple[str, Callable[[Any], Any]]] = {
 }
 
 
-def check_fields(tree: Any, table: str, part: str = "", **sizes: int) -> dict[str, int]:
+def check_fields(tree: Any, table: str, part: str = "", /, **sizes: int) -> dict[str, int]:
     """Raise a ValueError that names the first wrong field. Returns the lengths of all axes.
 
     >>> check_fields({"eta": [0.5, 1]}, "eta real share edges")
