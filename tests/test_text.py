@@ -43,7 +43,7 @@ def with_index(index):
     ("documents", "message"),
     [
         ("one text", "sequence of texts"),
-        (pd.DataFrame({"text": ["a"]}), "one column"),
+        (pd.DataFrame({"text": ["a"], "title": ["b"]}), "one column"),
         (["a text", ["tokens"]], "0 is a text, but 1"),
         (["fine", 3.5], "document 1"),
         ([[("word", 2)]], "not a word"),

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import pandas as pd
-import snowballstemmer as Stemmer
+import snowballstemmer
 
 from ..datasets import FOLDER
 
@@ -55,7 +55,7 @@ def languages() -> pd.DataFrame:
     >>> languages().loc["german", ["code", "stemmer"]].tolist()
     ['de', np.True_]
     """
-    stemmers = Stemmer.algorithms()
+    stemmers = snowballstemmer.algorithms()
     rows = [
         (name, code, len(stop_words_of(name)), name in stemmers) for name, code in _CODES.items()
     ]
@@ -65,7 +65,7 @@ def languages() -> pd.DataFrame:
 
 
 def stop_words_of(language: str) -> frozenset[str]:
-    """The stop words of a language. A few languages have none.
+    """The stop words of a language. Nepali, Serbian, Tamil and Yiddish have none.
 
     Returns
     -------
@@ -117,9 +117,10 @@ def other_language(uses: Mapping[str, int], n_words: int, language: str) -> tupl
 
 def stems_of(words: list[str], language: str) -> list[str]:
     """Each word's Snowball stem. A phrase is stemmed word by word."""
-    if language not in Stemmer.algorithms():
+    if language not in snowballstemmer.algorithms():
         raise ValueError(f"Snowball has no stemmer for {language}, so stem must be False")
-    stemmer = Stemmer.stemmer(language)
+    stemmer = snowballstemmer.stemmer(language)
+    stemmer.maxCacheSize = 0  # the words are distinct
     return [
         " ".join(stemmer.stemWords(word.split(" "))) if " " in word else stem or word
         for word, stem in zip(words, stemmer.stemWords(words), strict=True)
