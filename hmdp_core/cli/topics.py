@@ -181,7 +181,7 @@ class Fit(Shared):
         int, typer.Option(min=1, help="The most sweeps; a fit needs about 200.")
     ] = 2000
     language: Annotated[
-        str | None, _option(WORDS, "NAME", "Such as german or de; by default English.")
+        str | None, _option(WORDS, "NAME", "Such as german or de; else English or the evident one.")
     ] = None
     stem: Annotated[bool, _flag(WORDS, "--stem", "Count words with one stem as one.")] = False
     phrases: Annotated[bool, _flag(WORDS, "--phrases", "Count 'new york' as one word.")] = False
