@@ -14,7 +14,7 @@ from ..contexts import Category, Context, Cycle, Timeline
 from ..contexts.sampling import columns_of
 from ..evaluation.completion import MOST_SHARES, check_shares_size
 from ..io.atomic import check_folder, recover
-from ..io.cells.dates import zone_named
+from ..io.cells.names import zone_named
 from ..models import HMDP, load
 from ..report import Results, Source
 from ..report.folder import asked_for, names_of
