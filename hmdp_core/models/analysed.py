@@ -167,7 +167,9 @@ class AnalysedModel(ContextModel):
         ----------
         a, b
             A cluster's label, or a list of them. A value of the column, or for a place the tuple
-            ``(latitude, longitude)``, stands for the whole cluster that it falls in.
+            ``(latitude, longitude)``, stands for the whole cluster that it falls in. On a timeline,
+            ``"2020-03"`` is all of March, and likewise a year or a day: exactly with the documents,
+            and else by the clusters that lie mostly in it. Values outside the data are refused.
         name, documents, metadata, cluster, level, topic_error
             As for :meth:`prevalence`.
         adjust
@@ -223,8 +225,8 @@ class AnalysedModel(ContextModel):
         ----------
         formula
             The right-hand side, as formulaic reads it: ``"party * bs(year, df=6) + log(age)"``.
-            Text is a factor, ``C(x)`` makes one of numbers, and ``s(x)`` is stm's spline. Times are
-            read in years. It is run as Python, so take no formula from a stranger.
+            Times are read in years, other text is a factor, ``C(x)`` makes one of anything, and
+            ``s(x)`` is stm's spline. It is run as Python, so take no formula from a stranger.
         documents, metadata, cluster, level, topic_error
             As for :meth:`prevalence`.
 
