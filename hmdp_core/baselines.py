@@ -200,7 +200,7 @@ class LGTA(TopicModel):
         1.1
         """
         halves = evaluation.split_tokens(self.count_words(documents))
-        table = self._matching(metadata, halves[0].shape[0], documents)
+        table = self._paired(documents, metadata, halves[0].shape[0])
         return self.completion_perplexity(*halves, table)
 
     def save(self, path: str | os.PathLike[str]) -> None:

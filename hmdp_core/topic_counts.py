@@ -12,7 +12,7 @@ from sklearn.base import clone
 from .analysis.nesting import nesting_of
 from .checks import true_or_false, whole_number
 from .evaluation import coherence, exclusivity, stability
-from .io.frames import metadata_for
+from .io.frames import check_order, rows_for
 from .models.base import TopicModel
 from .models.settings import MOST_TOPICS
 from .text import Counted, Documents
@@ -92,7 +92,7 @@ def compare_topic_counts(
 
     counted = model.learn_words(documents)
     size = counted.counts.shape[0]
-    rows = metadata_for(documents, metadata, size)
+    check_order(documents, rows := rows_for(metadata, size))
     first, second = _split(counted.counts, rows, cluster, most, rng)
     halves = _half(counted, rows, first, second), _half(counted, rows, second, first)
     if not halves[0].other_counts.nnz:

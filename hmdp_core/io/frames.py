@@ -38,8 +38,8 @@ def as_table(data: object, name: str = "metadata") -> pd.DataFrame:
     return table
 
 
-def metadata_for(documents: object, metadata: object, n_documents: int) -> pd.DataFrame:
-    """The metadata, checked to have a row for each document, in the documents' order."""
+def rows_for(metadata: object, n_documents: int) -> pd.DataFrame:
+    """The metadata, checked to have a row for each document."""
     if metadata is None:
         return pd.DataFrame(index=range(n_documents))
     table = as_table(metadata)
@@ -47,7 +47,6 @@ def metadata_for(documents: object, metadata: object, n_documents: int) -> pd.Da
         raise ValueError(
             f"there are {n_documents:,} documents, but {len(table):,} rows of metadata"
         )
-    check_order(documents, table)
     return table
 
 

@@ -28,15 +28,16 @@ from ..contexts import Context
 from ..evaluation.completion import check_shares_size
 from ..inference.gibbs import Run
 from ..inference.graph import ContextGraph, Corpus
-from ..inference.plain import check_array
+from ..inference.plain import sizes_of
 from ..inference.state import State
 from ..io.archive import write_archive
-from ..io.frames import as_table, is_frame, metadata_for
+from ..io.fields import check_fields
+from ..io.frames import as_table, check_order, is_frame, rows_for
 from ..text import Counted, Documents, NoWordsError, Reader, Vectorizer, named_columns, vectorizers
-from . import saving
+from . import domains, saving
 from .settings import MOST_TOPICS, check_model_size, is_auto
 
-_ROUTED = {"documents": UNUSED, "metadata": True}
+ROUTED = {"documents": UNUSED, "metadata": True}
 
 
 class TopicModel(TransformerMixin, BaseEstimator, ABC):
@@ -70,8 +71,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
     converged_: bool
 
     # With scikit-learn's metadata routing, a model asks for its metadata without being told to.
-    __metadata_request__fit = __metadata_request__partial_fit = _ROUTED
-    __metadata_request__transform = __metadata_request__score = _ROUTED
+    __metadata_request__fit = __metadata_request__transform = __metadata_request__score = ROUTED
 
     def fit(
         self,
@@ -102,7 +102,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         self._check_params()
         counted = self.learn_words(documents, vocabulary=vocabulary)
         size = counted.counts.shape[0]
-        self._fit(counted, self._matching(metadata_among(y, metadata), size, documents))
+        self._fit(counted, self._paired(documents, metadata_among(y, metadata), size))
         self._adopt_text(counted)
         return self._warned()
 
@@ -134,7 +134,7 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         """
         self._check_params()
         counted = self.learn_words(documents, vocabulary=vocabulary)
-        table = self._matching(metadata_among(y, metadata), counted.counts.shape[0], documents)
+        table = self._paired(documents, metadata_among(y, metadata), counted.counts.shape[0])
         check_shares_size(len(table), self._most_topics())
         return self.fit(counted, metadata=table)._shares(*self._read(counted.counts, table))
 
@@ -496,19 +496,12 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
 
     def _restore_fit(self, tree: dict[str, Any], contexts: dict[str, Context]) -> None:
         state, graph = tree["state"], self._graph(contexts, len(self.vocabulary_))
+        table = domains.FIT + domains.REGIONS * bool(contexts)
+        check_fields(tree, table, words=len(self.vocabulary_), **sizes_of(graph))
         phi, shares, pi0 = (state[name] for name in ("topic_word", "topic_shares", "global_prior"))
         flat = {"clusters": pi0[None], "mixed": pi0[None], "eta": np.ones(1)}
         clusters, parts, eta = (tree.get("regions", flat)[name] for name in flat)
-        size, alpha = len(pi0), float(state["concentrations"]["alpha1"])
-        for shape, *arrays in [
-            ((size, len(self.vocabulary_)), phi),
-            (size, shares, pi0),
-            ((graph.n_nodes, size), clusters, parts),
-            (graph.n_edges, eta),
-            ((), alpha),
-        ]:
-            for array in arrays:
-                check_array("the fit", np.array(array, float, order="C"), np.zeros(shape))
+        alpha = float(state["concentrations"]["alpha1"])
         parts[-1] *= not contexts  # "none" has no weight beside a context
         sizes, one = np.zeros(graph.n_nodes), self._one_parent()
         fitted = Fitted(
@@ -563,18 +556,21 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         self, documents: Documents, metadata: pd.DataFrame | None
     ) -> tuple[sparse.csr_array, pd.DataFrame]:
         counts = self.count_words(documents)
-        return counts, self._matching(metadata, counts.shape[0], documents)
+        return counts, self._paired(documents, metadata, counts.shape[0])
 
     def _shares(self, counts: sparse.csr_array, metadata: pd.DataFrame) -> np.ndarray:
         check_shares_size(counts.shape[0], self.fitted_.n_topics)
         fitted, nodes = self.fitted_.placed(metadata)
         return fitted.curation.added(fitted.shares(Corpus(counts, nodes), self.n_jobs))
 
-    def _matching(
-        self, metadata: object, n_documents: int, documents: object = None
-    ) -> pd.DataFrame:
+    def _paired(self, documents: object, metadata: object, n_documents: int) -> pd.DataFrame:
+        """The metadata, checked to be in the order of the documents."""
+        check_order(documents, table := self._matching(metadata, n_documents))
+        return table
+
+    def _matching(self, metadata: object, n_documents: int) -> pd.DataFrame:
         """The metadata, checked to have a row for each document."""
-        return metadata_for(documents, metadata, n_documents)
+        return rows_for(metadata, n_documents)
 
     def _check_params(self) -> None:
         self._most_topics()
@@ -655,7 +651,10 @@ def _taking_documents(method: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(method)
     def call(self: TopicModel, documents: Documents, *more: Any, **options: Any) -> Any:
-        return method(self, documents, *more, **options)
+        shares = method(self, documents, *more, **options)
+        if isinstance(shares, pd.DataFrame) and isinstance(documents, pd.Series):
+            shares.index = documents.index  # scikit-learn 1.6 keeps only that of a data frame
+        return shares
 
     return call
 
@@ -675,7 +674,6 @@ def model_from(kind: type[TopicModel], tree: dict[str, Any]) -> TopicModel:
     model._word_totals, fixed_words = text.pop("word_totals"), text.pop("fixed_words")
     model._restore_fit(tree, contexts)
     model._adopt_curation(Curation().revised(*changes_in(tree["curation"]), model.topic_shares_))
-    check_array("word_totals", model._word_totals, np.zeros(len(words)))
     model._reader, model.vectorizer = saving.reader_from(text, words, fixed_words)
     model.n_iter_, model.converged_ = tree["n_iter"], tree["converged"]
     if tree.get("reading"):
@@ -698,5 +696,8 @@ def _named(documents: object, vocabulary: Iterable[str] | None) -> np.ndarray | 
     if vocabulary is None:
         return None
     if not sparse.issparse(documents):
-        raise ValueError("vocabulary= names the columns of a count matrix, and needs one")
+        raise ValueError(
+            "vocabulary= names the columns of a count matrix, and needs one; for a corpus of "
+            "gensim, that is gensim.matutils.corpus2csc(corpus, len(dictionary)).T"
+        )
     return named_columns(getattr(vocabulary, "token2id", vocabulary))  # a Dictionary of gensim

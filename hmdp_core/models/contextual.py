@@ -70,15 +70,13 @@ class ContextModel(TopicModel):
         self._check_unchanged()
         return {"contexts": saving.plain_contexts(self.contexts_.values())}
 
-    def _matching(
-        self, metadata: object, n_documents: int, documents: object = None
-    ) -> pd.DataFrame:
+    def _matching(self, metadata: object, n_documents: int) -> pd.DataFrame:
         if metadata is None and (names := [context.name_ for context in self._contexts_in_use()]):
             raise ValueError(
-                f"the contexts {names} need metadata: a data frame, with a row a document. "
-                "Beside labels, as in a pipeline, pass it as metadata="
+                f"the contexts {names} need metadata: a pandas DataFrame, or one of polars or "
+                "pyarrow, with a row a document. Beside labels, as in a pipeline, pass it as metadata="
             )
-        return super()._matching(metadata, n_documents, documents)
+        return super()._matching(metadata, n_documents)
 
     def _check_params(self) -> None:
         super()._check_params()

@@ -27,8 +27,9 @@ from ..contexts.grouping import fit_contexts, groups_of
 from ..inference.constants import AUTO_TOPICS, SAMPLE_TOKENS
 from ..inference.fitting import Fit, hmdp_model
 from ..inference.graph import ContextGraph, Corpus
-from ..inference.plain import check_array, plain_state, state_from
+from ..inference.plain import plain_state, state_from
 from ..inference.state import State
+from ..io.fields import check_fields
 from ..io.folders import refuse_inside
 from ..stream import fitting as streams
 from ..stream.checkpoint import Checkpoint
@@ -40,9 +41,9 @@ from ..stream.writing import new_folder, topic_columns, write_topics
 from ..text import PASSAGE_OF, Counted, Documents, Vectorizer, vectorizers
 from ..text.counts import originals
 from ..text.documents import text_columns
-from . import saving
+from . import domains, saving
 from .analysed import AnalysedModel
-from .base import metadata_among
+from .base import ROUTED, metadata_among
 from .seeding import Seeding, checked_seeds, seeding_from
 from .settings import is_auto
 
@@ -160,6 +161,8 @@ class HMDP(AnalysedModel):
     n_topics: Any
     _seeding = Seeding()
 
+    __metadata_request__partial_fit = ROUTED
+
     def __init__(
         self,
         n_topics: int | Literal["auto"] = 50,
@@ -262,7 +265,7 @@ class HMDP(AnalysedModel):
         metadata = metadata_among(y, metadata)
         if not hasattr(self, "_state"):
             counted = self.learn_words(documents, vocabulary=vocabulary)
-            table = self._matching(metadata, counted.counts.shape[0], documents)
+            table = self._paired(documents, metadata, counted.counts.shape[0])
             seed = self._new_seed()
             contexts = fit_contexts(self.contexts, table, self._layout_seed(seed))
             fit, corpus = self._planned(contexts, counted.counts, table, seed)
@@ -274,7 +277,7 @@ class HMDP(AnalysedModel):
             self._adopt_text(counted)
             return self._warned()
         counted = self._learn_more_words(documents, vocabulary, int(self.fitted_.group_sizes[-1]))
-        table = self._matching(metadata, counted.counts.shape[0], documents)
+        table = self._paired(documents, metadata, counted.counts.shape[0])
         self._check_unchanged()
         # On copies, so that an error or an interruption leaves the model as it was.
         contexts = deepcopy(self.contexts_)
@@ -662,10 +665,11 @@ class HMDP(AnalysedModel):
         }
 
     def _restore_fit(self, tree: dict[str, Any], contexts: dict[str, Context]) -> None:
-        state = state_from(tree["state"], self._graph(contexts, len(self.vocabulary_)))
-        if len(state.statistics.words) != len(self.vocabulary_) or not self._has_topics(state):
-            raise ValueError("words does not fit the rest of the model")
-        check_array("weights", tree["weights"], state.priors.zeta)
+        graph = self._graph(contexts, n_words := len(self.vocabulary_))
+        state = state_from(tree["state"], graph, "state", words=n_words)
+        if not self._has_topics(state):
+            raise ValueError(f"params.n_topics does not fit the model's {state.n_topics} topics")
+        check_fields(tree, domains.HMDP, topics=state.n_topics, sources=graph.n_contexts + 1)
         self._adopt_fit(state, contexts, tree["seed"])
         self.context_weights_[:] = tree["weights"]
         self.summary_ = saving.summary_from(tree["summary"], state.graph, state.n_topics)

@@ -80,6 +80,8 @@ def test_tables_alone_may_be_of_any_library(model, convert):
         assert_same(
             clone(context).fit(frame).groups(frame), clone(context).fit(POSTS).groups(POSTS)
         )
+    streamed = [clone(model).fit_stream(one, "body").topic_word_ for one in (frame, POSTS)]
+    assert_same(*streamed)
     assert isinstance(leading_topic_map(model, frame).figure, Figure)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from planted import one_context
 from sklearn import config_context
 from sklearn.base import clone
@@ -12,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
+from sklearn.utils.fixes import parse_version
 
 from hmdp_core import HDP, HMDP, LDA, MGTM, Category
 
@@ -52,11 +54,21 @@ def test_a_model_after_a_vectoriser_or_on_one_column():
 
 
 @each(CONTEXTUAL)
-def test_metadata_is_routed_through_a_pipeline_and_its_folds(model):
+def test_metadata_is_routed_through_a_pipeline(model):
     blank, params = [""] * len(TABLE), {"metadata": TABLE}
     with config_context(enable_metadata_routing=True):
         pipeline = classifier(model).fit(TEXTS, DESK, **params)
         assert (pipeline.predict(blank, **params) == DESK).all()  # from the context alone
+
+
+@pytest.mark.skipif(
+    parse_version(sklearn.__version__) < parse_version("1.8"),
+    reason="scikit-learn's default scorer does not yet route to the steps of a pipeline",
+)
+@each(CONTEXTUAL)
+def test_metadata_is_routed_through_the_folds_of_a_pipeline(model):
+    pipeline, params = classifier(model), {"metadata": TABLE}
+    with config_context(enable_metadata_routing=True):
         scores = cross_val_score(pipeline, TEXTS, DESK, cv=2, params=params, error_score="raise")
     assert scores.min() > 0.8
 
