@@ -55,9 +55,9 @@ def languages() -> pd.DataFrame:
     >>> languages().loc["german", ["code", "stemmer"]].tolist()
     ['de', np.True_]
     """
-    stemmers = snowballstemmer.algorithms()
     rows = [
-        (name, code, len(stop_words_of(name)), name in stemmers) for name, code in _CODES.items()
+        (name, code, len(stop_words_of(name)), bool(_stemmer(name)))
+        for name, code in _CODES.items()
     ]
     return pd.DataFrame(rows, columns=["language", "code", "stop_words", "stemmer"]).set_index(
         "language"
@@ -115,11 +115,18 @@ def other_language(uses: Mapping[str, int], n_words: int, language: str) -> tupl
     return name, theirs > _NEARLY_ALL * (theirs + ours)
 
 
+def _stemmer(language: str) -> Any:
+    """None if there is none. In snowballstemmer 3.0.1, ``algorithms`` fails beside PyStemmer."""
+    try:
+        return snowballstemmer.stemmer(language)
+    except KeyError:
+        return None
+
+
 def stems_of(words: list[str], language: str) -> list[str]:
     """Each word's Snowball stem. A phrase is stemmed word by word."""
-    if language not in snowballstemmer.algorithms():
+    if not (stemmer := _stemmer(language)):
         raise ValueError(f"Snowball has no stemmer for {language}, so stem must be False")
-    stemmer = snowballstemmer.stemmer(language)
     stemmer.maxCacheSize = 0  # the words are distinct
     return [
         " ".join(stemmer.stemWords(word.split(" "))) if " " in word else stem or word
