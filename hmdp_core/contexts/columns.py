@@ -114,19 +114,3 @@ def as_text(column: pd.Series) -> pd.Series:
     if pd.api.types.is_float_dtype(column):
         column = column.map(level_name, na_action="ignore")
     return cells.text(column)
-
-
-def as_documents(column: pd.Series) -> pd.Series:
-    """Texts, or the lists of tokens that JSON and Parquet can hold."""
-    if column.dtype == object:
-        nested = column.map(pd.api.types.is_list_like)
-        refuse_rows(column, column.map(lambda cell: isinstance(cell, dict)), "is not a text")
-        if nested.any():
-            refuse_rows(
-                column, ~nested & column.notna(), "is not a list of words, as other rows are"
-            )
-            tokens = [
-                [*map(str, cell)] if ok else [] for cell, ok in zip(column, nested, strict=True)
-            ]
-            return pd.Series(tokens, column.index, object)
-    return column if isinstance(column.dtype, pd.StringDtype) else as_text(column)

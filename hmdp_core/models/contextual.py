@@ -74,7 +74,8 @@ class ContextModel(TopicModel):
         if metadata is None and (names := [context.name_ for context in self._contexts_in_use()]):
             raise ValueError(
                 f"the contexts {names} need metadata: a pandas DataFrame, or one of polars or "
-                "pyarrow, with a row a document. Beside labels, as in a pipeline, pass it as metadata="
+                "pyarrow, with a row a document. Beside labels, as in a pipeline, pass it "
+                "as metadata="
             )
         return super()._matching(metadata, n_documents)
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import regex
 
-from ..text.documents import documents_in
 from ..io.atomic import drafting
+from ..text.documents import documents_in
 from .kept import storable
 from .source import Piece
 
