@@ -124,7 +124,7 @@ def test_the_words_are_those_of_fit(options, tmp_path, monkeypatch):
 def test_contexts_have_all_levels_the_true_ends_and_enough_clusters(tmp_path, monkeypatch):
     monkeypatch.setattr(survey, "SAMPLE_ROWS", 1_000)
     table = MAILS.assign(author=MAILS["id"] % 3_000, lat=MAILS["id"] / 100, rare=MAILS["id"] == 7)
-    contexts = [Category("author"), Ordinal("id"), Cycle("time", "day"), Place("lat", "lat")]
+    contexts = [Category("author"), Ordinal("id"), Cycle("time", "month"), Place("lat", "lat")]
     contexts.append(Ordinal("rare"))
     model = HMDP(2, contexts, max_iter=4).fit_stream(write_parts(table, tmp_path / "parts", 9))
     for context in contexts:
