@@ -76,7 +76,7 @@ def read_spss(data: bytes, source: str) -> pd.DataFrame:
         table, _ = pyreadstat.read_sav(
             io.BytesIO(data), apply_value_formats=True, formats_as_ordered_category=True
         )
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+    except pyreadstat.ReadstatError as error:
         raise ValueError(f"{source} is not an SPSS file that can be read: {error}") from None
     return _numbered(table)
 

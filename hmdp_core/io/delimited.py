@@ -1,15 +1,19 @@
-"""CSV and its relatives, from lines to cells of text."""
+"""CSV and its relatives, from text to cells.
+
+Arrow parses the rows. It passes over stray quotes, which would merge rows, so they are checked.
+"""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import Any, NamedTuple, TextIO
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, product
+from typing import Any, TextIO
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from ..checks import TEXT
 from .formats import UNDECODED, wrong_encoding
@@ -17,26 +21,33 @@ from .header import HEAD_ROWS, count_named, find_header, looks_like_data
 
 ONE_COLUMN = "\x1f"  # a separator that text does not hold
 LONGEST_CELL = 2**28  # characters; past this, a quotation mark has surely been left open
-_BATCH = 500  # rows; so few Python objects stay in the processor's cache
+_QUOTED = '"[^"]*(?:""[^"]*)*"'
+_IN_ONE_FIELD = r'"(?:[^"\t\r\n]|"")*"'
 
 
-def _rows(lines: Iterable[str], separator: str, **options: Any) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, **options)
+def _rows(lines: Any, separator: str, quoted: bool = True) -> Any:
+    """To look at the first rows, whose shape Arrow must be told, and at those before a fault."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
+    quote = '"' if quoted else None
+    return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
 
 
-def find_layout(lines: list[str], wanted: Sequence[str] = ()) -> tuple[str, int]:
-    """The separator, and the number of rows above the header.
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+
+
+def find_layout(text: str, wanted: Sequence[str] = ()) -> tuple[str, int]:
+    r"""The separator, and the number of rows above the header.
 
     It is the separator that shows most of the wanted names, or else gives the most even table.
 
-    >>> find_layout(["Our voters", "name;weight", "Ann;1,5"])
+    >>> find_layout("Our voters\nname;weight\nAnn;1,5")
     (';', 1)
     """
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
-    declared = re.fullmatch(r'(?i)"?sep=([,;\t|])"?[,;\t]*\s+', lines[0])
+    declared = re.match(r'(?i)"?sep=([,;\t|])"?[,;\t]*[\r\n]', text)
     candidates = []
     for separator in declared[1] if declared else ("\t", ";", ",", "|", ONE_COLUMN):
-        rows = list(islice(_rows(lines, separator), HEAD_ROWS))
+        rows = list(islice(_rows(_lines(text), separator), HEAD_ROWS))
         if declared:
             rows[0] = []
         header = find_header(rows, wanted)
@@ -61,27 +72,8 @@ def _merit(
     return named, 1, even, not titled, len(names)
 
 
-def _quotes_are_text(lines: list[str], separator: str, width: int) -> bool:
-    """Programs often write tabs, or a text a line, without any quoting.
-
-    Then some quote does not enclose its cell, and yet each line is a whole row.
-    """
-    if separator not in ("\t", ONE_COLUMN) or '"' not in (text := "".join(lines)):
-        return False
-    # In one column, a quote that merely stays open is left to raise its error.
-    quoted = r'"(?:[^"\t\r\n]|"")*"' if separator == "\t" else '"(?:[^"]|"")*(?:"|$)'
-    cell = rf' *(?:{quoted}|[^" {separator}\r\n][^{separator}\r\n]*)?'
-    pattern = rf"^{cell}(?:[{separator}\r\n]{cell})*$"
-    if pc.match_substring_regex(text.encode(errors="replace"), pattern).as_py():
-        return False
-    filled = (line for line in lines if not line.isspace())
-    return all(
-        line.rstrip().count(separator) < width <= line.count(separator) + 1 for line in filled
-    )
-
-
 def read_cells(
-    blocks: Iterator[list[str]],
+    blocks: Iterator[str],
     text: TextIO,
     wanted: Sequence[str],
     encoding: str | None,
@@ -91,93 +83,172 @@ def read_cells(
 
     A block's last row may go on in ``text``, which the blocks come from.
 
-    >>> next(read_cells(iter([["a,b\n", "\n", "1,\n"]]), [], [], None, "file"))
+    >>> next(read_cells(iter(["a,b\n\n1,\n"]), None, [], None, "file"))
          0    1
     1    a    b
     2  NaN  NaN
     3    1  NaN
     """
     head = next(blocks)
-    separator, done = find_layout(head, wanted)
-    top = _rows(head, separator)
-    list(islice(top, done))
-    head = head[top.line_num :]
-    header = _Header([cell.strip() for cell in next(top, [])] or [""], done + 1, separator, source)
-    width, quoting = 0, int(csv.QUOTE_MINIMAL)
-    for lines in chain([head], blocks):
-        if _quotes_are_text(lines, separator, len(header.names)):
-            quoting = csv.QUOTE_NONE
-        rows = _rows(chain(lines, text), separator, quoting=quoting, strict=True)
-        first, cells = done + 1, []
-        while (left := len(lines) - rows.line_num) > 0:
-            batch = _next_rows(rows, min(left, _BATCH), done, source)
-            width = width or header.width_of(batch)
-            if {*map(len, batch)} != {width} or width > len(header.names):
-                batch = [header.evened(row, n, width) for n, row in enumerate(batch, done + 1)]
-            try:
-                cells.append(pa.array([*chain.from_iterable(batch)], pa.large_string()))
-            except UnicodeError:
-                raise wrong_encoding(header.first_undecoded(batch, done + 1), encoding) from None
-            done += len(batch)
-        table = _table(cells, width or 1, range(first, done + 1))
+    separator, above = find_layout(head, wanted)
+    top = _rows(_lines(head), separator)
+    names = [cell.strip() for cell in [*islice(top, above + 1)][-1]] or [""]
+    if UNDECODED.search("".join(names)):
+        raise wrong_encoding(f"{source}, row {above + 1}", encoding)
+    parser = _Parser(separator, names, above + 1, above + 1, encoding, source)
+    head = head[sum(map(len, islice(_lines(head), top.line_num))) :]
+    for block in chain([head], blocks):
+        table = parser.parse(block, text)
+        if block is head:
+            header = pd.DataFrame([[name or None for name in names]], [above + 1], dtype=TEXT)
+            table = pd.concat([header.iloc[:, : parser.width], table])
         # Those who write 1.234 for a thousand and more do not separate cells with commas.
         table.attrs["point_is_decimal"] = separator in (",", ONE_COLUMN)
         yield table
 
 
-def _next_rows(rows: Iterator[list[str]], count: int, done: int, source: str) -> list[list[str]]:
-    batch: list[list[str]] = []
-    try:
-        batch.extend(islice(rows, count))
-    except csv.Error:
-        raise ValueError(
-            f"{source}, row {done + len(batch) + 1}: a quotation mark opens a cell but does not "
-            'close it; put the whole cell in quotes, and write "" for a quote inside it'
-        ) from None
-    return batch
+def _read_csv(data: bytes, separator: str, quoted: bool, width: int) -> tuple[pa.Table, list[Any]]:
+    """The rows of ``width`` cells, and what Arrow says of the others."""
+    uneven, places = [], [*map(str, range(width))]
+
+    def set_aside(row: Any) -> str:
+        uneven.append(row)
+        return "skip"
+
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data or b"\n"),
+        # With threads, Arrow does not know the number of a row.
+        pyarrow.csv.ReadOptions(column_names=places, block_size=len(data) + 1, use_threads=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            quote_char='"' if quoted else False,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(places, pa.large_string()), check_utf8=False
+        ),
+    )
+    return table[: len(data)], uneven
 
 
-def _table(batches: list[pa.Array], width: int, numbers: range) -> pd.DataFrame:
-    cells = pc.utf8_trim_whitespace(pa.chunked_array(batches, pa.large_string())).combine_chunks()
-    empty, places = pc.binary_length(cells).to_numpy() == 0, np.arange(len(cells))
-    columns = (cells.take(pa.array(places[n::width], mask=empty[n::width])) for n in range(width))
-    return pd.DataFrame({n: pd.array(one, TEXT) for n, one in enumerate(columns)}, numbers)
+def _trimmed(cells: pa.ChunkedArray) -> Any:
+    cells = pc.utf8_trim_whitespace(cells)
+    return pd.array(pc.if_else(pc.equal(cells, ""), None, cells), TEXT)
 
 
-class _Header(NamedTuple):
-    """What the rows are checked against."""
+@dataclass
+class _Parser:
+    """One block after another. ``done`` is the number of the last row."""
 
-    names: list[str]
-    number: int
     separator: str
+    names: list[str]
+    header_row: int
+    done: int
+    encoding: str | None
     source: str
+    quoted: bool = True  # whether quotation marks enclose cells, or are just text
+    spaced: bool = False  # whether a space has stood before an opening quote
+    width: int = 0
 
-    def width_of(self, first_rows: list[list[str]]) -> int:
+    def parse(self, block: str, text: TextIO) -> pd.DataFrame:
+        if self.quoted and '"' in block:
+            block = self._with_checked_quotes(block, text)
+        try:
+            data = block.encode()
+        except UnicodeEncodeError as error:
+            raise wrong_encoding(self._place_after(block[: error.start]), self.encoding) from None
+        self.width = self.width or self._usual_width(block)
+        stored, uneven = _read_csv(data, self.separator, self.quoted, self.width)
+        for row in uneven:
+            if row.text.strip(f"{self.separator} \t\r\n" + '"' * self.quoted):
+                self._refuse_width(self.done + row.number, row.actual_columns)
+        numbers = pd.RangeIndex(len(stored) + len(uneven)) + self.done + 1
+        table = pd.DataFrame(dict(enumerate(map(_trimmed, stored.columns))), copy=False)
+        table.index = numbers.delete([row.number - 1 for row in uneven])
+        if self.width > len(self.names):
+            for number in table.iloc[:, len(self.names) :].dropna(how="all").index:
+                self._refuse_width(number, self.width)
+        self.done += len(numbers)
+        return table.reindex(numbers)
+
+    def _usual_width(self, block: str) -> int:
         """All rows may end with more or fewer separators than the header, but all with as many."""
-        widths = [len(row) for row in first_rows[1:] if "".join(row).strip()]
+        rows = islice(_rows(_lines(block), self.separator, self.quoted), HEAD_ROWS)
+        widths = [len(row) for row in rows if "".join(row).strip()]
         if not widths or len(self.names) in widths or any(self.names[widths[-1] :]):
             return len(self.names)
         return widths[-1]
 
-    def evened(self, row: list[str], number: int, width: int) -> list[str]:
-        """The row, unless a stray or missing separator may have shifted its cells."""
-        if len(row) == width and not "".join(row[len(self.names) :]).strip():
-            return row
-        if number == self.number or not "".join(row).strip():
-            return (row + [""] * width)[:width]
+    def _refuse_width(self, number: int, width: int) -> None:
         fix = "add the missing cells, or delete the row if it is not data"
-        if len(row) > len(self.names):
+        if width > len(self.names):
             fix = f"put quotes around a cell that holds {self.separator!r}"
         raise ValueError(
-            f"{self.source}, row {number} has {len(row)} cell{'s' * (len(row) > 1)}, but the "
-            f"header in row {self.number} has {len(self.names)}; {fix}"
+            f"{self.source}, row {number} has {width} cell{'s' * (width > 1)}, but the header in "
+            f"row {self.header_row} has {len(self.names)}; {fix}"
         )
 
-    def first_undecoded(self, rows: list[list[str]], first: int) -> str:
-        number, name = next(
-            (number, name)
-            for number, row in enumerate(rows, first)
-            for name, cell in zip(self.names, row, strict=False)
-            if UNDECODED.search(cell)
-        )
-        return f"{self.source}, row {number}" + f", column {name!r}" * (number > self.number)
+    def _with_checked_quotes(self, block: str, text: TextIO) -> str:
+        """The block up to the end of its last row."""
+        if self.separator == "\t" and self._consists_of(block, _IN_ONE_FIELD):
+            return block
+        lines, size, is_open = [block], 0, self._ends_open(block)
+        while is_open and size < LONGEST_CELL and (line := text.readline()):
+            lines.append(line)
+            size, is_open = (
+                size + len(line),
+                '"' not in line or self._ends_open(f'"{line}'),
+            )
+        block = "".join(lines)
+        if self._quotes_are_text(block, stray=is_open is None):
+            self.quoted = False
+        elif is_open is not False:
+            sound = next(re.finditer(self._cells(f" *{_QUOTED}"), block))[0]
+            raise ValueError(
+                f"{self._place_after(sound)}: a quotation mark opens a cell but does not close it; "
+                'put the whole cell in quotes, and write "" for a quote inside it'
+            )
+        elif self.spaced:
+            # To Arrow, a quote after a space is text.
+            return re.sub(f"([{self.separator}\r\n]) *({_QUOTED})", r"\1\2", f"\n{block}")[1:]
+        return block
+
+    def _ends_open(self, text: str) -> bool | None:
+        """Whether the text ends within a quoted cell. None if a quote does not enclose its cell."""
+        odd = text.count('"') % 2 == 1
+        for spaced, is_open in product([self.spaced, True], [odd, not odd]):
+            if self._consists_of(text + '\n"' * is_open, " *" * spaced + _QUOTED):
+                self.spaced = spaced
+                return is_open
+        return None
+
+    def _quotes_are_text(self, block: str, stray: bool) -> bool:
+        """Programs often write tabs, or a text a line, without any quoting.
+
+        Then some quote does not enclose its cell, and yet each line is a whole row.
+        """
+        if self.separator != "\t":
+            return stray and self.separator == ONE_COLUMN
+        if self._consists_of(block, f" *{_IN_ONE_FIELD}"):
+            return False
+        lines = [line for line in block.replace("\r", "\n").split("\n") if line.strip()]
+        tabs, width = {line.count("\t") for line in lines}, len(self.names)
+        spilt = any(line.rstrip().count("\t") >= width for line in lines)
+        return len(tabs) == 1 and not spilt and not any(self.names[tabs.pop() + 1 :])
+
+    def _cells(self, quoted_cell: str) -> str:
+        """A pattern of cells, of which those that begin with a quotation mark are as given."""
+        ends = rf"{self.separator}\r\n"
+        cell = f'(?:{quoted_cell}| *(?:[^" {ends}][^{ends}]*)?)'
+        return f"{cell}(?:[{ends}]{cell})*"
+
+    def _consists_of(self, text: str, quoted_cell: str) -> bool:
+        pattern = f"^{self._cells(quoted_cell)}$"
+        return bool(pc.match_substring_regex(text.encode(errors="replace"), pattern).as_py())
+
+    def _place_after(self, start: str) -> str:
+        rows = [*_rows(_lines(f"{start}?"), self.separator, self.quoted)]
+        name = "".join(self.names[len(rows[-1]) - 1 : len(rows[-1])])
+        return f"{self.source}, row {self.done + len(rows)}" + f", column {name!r}" * bool(name)

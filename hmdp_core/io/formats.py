@@ -57,8 +57,7 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
 
 def _only_member(path: Path, file: io.BufferedReader) -> Any:
     """The file in an archive. A workbook is an archive too, and stays one."""
-    data = file if file.seekable() else io.BytesIO(all_of(file, path))
-    archive = zipfile.ZipFile(data)
+    archive = zipfile.ZipFile(data := seekable(file, path))
     if _IN_WORKBOOKS & {*archive.namelist()}:
         data.seek(0)
         return data
@@ -70,6 +69,11 @@ def _only_member(path: Path, file: io.BufferedReader) -> Any:
         return archive.open(names[0])
     except RuntimeError as error:  # a password, or a rare compression
         raise zipfile.BadZipFile(error) from None
+
+
+def seekable(file: IO[bytes], source: object) -> IO[bytes]:
+    """The file, or the content of a pipe."""
+    return file if file.seekable() else io.BytesIO(all_of(file, source))
 
 
 def all_of(file: IO[AnyStr], source: object) -> AnyStr:

@@ -29,7 +29,8 @@ def count_named(row: Iterable[Any], wanted: Iterable[str]) -> int:
     >>> count_named([" Weight", "name"], ["weight", "party"])
     1
     """
-    return len({*map(name_key, row)} & {*map(name_key, wanted)})
+    keys = {*map(name_key, wanted)}
+    return len(keys and keys & {*map(name_key, row)})
 
 
 def looks_like_data(row: Iterable[Any]) -> bool:
@@ -92,7 +93,7 @@ def count_header_rows(rows: Sequence[Sequence[Any]]) -> int | None:
     labels = {second[n] for n in numeric if second[n][:1].isalpha()}
     if any(second[n] == names[n] and second[n] in labels for n in numeric):
         return 2
-    return None if len(labels) == len(numeric) > 1 else 1
+    return None if len(labels) == len(numeric) > 1 and len(rows) > 4 else 1
 
 
 def suggest(name: Hashable, names: Sequence[Hashable]) -> str:

@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..checks import TEXT
 from . import columnar, delimited, records
-from .formats import ZIP, all_of, decoded, opened, refuse_large
+from .formats import ZIP, all_of, decoded, opened, refuse_large, seekable
 from .header import name_columns
 from .rows import below_header, named, without_totals
 from .workbooks import read_sheet
@@ -183,19 +183,19 @@ class _Reader:
                 raise ValueError(f"{source} is not a workbook, so it has no sheet {self.sheet!r}")
             elif re.match(columnar.PARQUET, start):
                 size = None if self.whole else PIECE_BYTES
-                yield from columnar.read_parquet(file, self._chosen, size, source)
+                yield from columnar.read_parquet(seekable(file, source), self._chosen, size, source)
             elif re.match(columnar.STATA, start):
                 yield columnar.read_stata(all_of(file, source), self._chosen, source)
             elif re.match(columnar.SPSS, start):
                 yield columnar.read_spss(all_of(file, source), source)
             else:
                 with decoded(file, self.encoding, source) as text:
-                    blocks = iter(partial(text.readlines, PIECE_BYTES), [])
-                    head = next(blocks, [])
+                    blocks = iter(lambda: text.read(PIECE_BYTES) + text.readline(), "")
+                    head = next(blocks, "")
                     given = (chain([head], blocks), text, wanted, self.encoding, source)
-                    if re.match(records.START, opening := "".join(head[:100])):
+                    if re.match(records.START, head):
                         yield from self._joined(records.read_records(*given))
-                    elif opening.strip() or len(head) > 100:
+                    elif head and not head.isspace():
                         yield from self._below_header(self._joined(delimited.read_cells(*given)))
 
     def _joined(self, tables: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:

@@ -1,6 +1,8 @@
 """JSON as a table: an object a line, or one document that holds the rows somewhere."""
 
+import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import chain
@@ -20,7 +22,7 @@ _PAGE_KEYS = ("data", "results", "items")
 
 
 def read_records(
-    blocks: Iterator[list[str]],
+    blocks: Iterator[str],
     text: TextIO,
     wanted: Sequence[str],
     encoding: str | None,
@@ -28,29 +30,28 @@ def read_records(
 ) -> Iterator[pd.DataFrame]:
     """A table for each block of lines. The rest of a single document is taken from ``text``.
 
-    >>> next(read_records(iter([['{"posts": [{"id": 7}], "next": 2}']]), None, ["id"], None, ""))
+    >>> next(read_records(iter(['{"posts": [{"id": 7}], "next": 2}']), None, ["id"], None, ""))
       id
     1  7
     """
     head = next(blocks)
-    opening = next(filter(None, map(str.strip, head)))
-    if not (opening.startswith("{") and opening.endswith("}")):
-        head = ["".join(head) + all_of(text, source)]
+    by_line = re.match(r"\s*\{[^\r\n]*\}[ \t]*([\r\n]|$)", head)
+    parts = (io.StringIO(block, None).readlines() for block in chain([head], blocks))
     wanted = [*wanted, *(name.partition(".")[0] for name in wanted)]
-    line, row, known = 1, 1, pd.Index([])
-    for lines in chain([head], blocks):
+    line, row, known, key = 1, 1, pd.Index([]), None
+    for lines in parts if by_line else [[head + all_of(text, source)]]:
         records = {
             number: _parsed(checked(one, encoding, source, number), number, source)
             for number, one in enumerate(lines, line)
             if not one.isspace()
         }
-        if line == 1:
-            key = _page_key(_objects(records, source), wanted) if len(records) > 1 else None
+        if line == 1 and by_line:
+            key = _page_key(_objects(records, source), wanted)
         if key:
             pages = (page.get(key) or [] for page in _objects(records, source))
             records = dict(enumerate(chain.from_iterable(pages), row))
         elif line == len(records) == 1:
-            records = dict(enumerate(_rows_of(*records.values(), wanted, source), 1))
+            records = dict(enumerate(_rows_of(records.popitem()[1], wanted, source), 1))
         table = pd.DataFrame(_objects(records, source), [*records], dtype=object)
         known = known.union(table.columns, sort=False)  # an object need not have every key
         line, row = line + len(lines), row + len(records)

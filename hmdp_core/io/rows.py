@@ -35,40 +35,39 @@ def below_header(
     source, top = first.attrs.get("source", source), first.head(HEAD_ROWS).dropna(how="all")
     if top.empty:
         return
-    header = top.iloc[0].dropna().astype(object)
-    if not columns and not count_named(header, optional) and looks_like_data(header):
-        raise ValueError(
-            f"{source}, row {header.name} holds numbers; add a row above it that names the columns"
-        )
     rows = np.where(top.notna(), top.to_numpy(object), "").tolist()
+    header = {place: cell for place, cell in enumerate(rows[0]) if cell != ""}
+    if not columns and not count_named(rows[0], optional) and looks_like_data(rows[0]):
+        raise ValueError(
+            f"{source}, row {top.index[0]} holds numbers; add a row above it that names the columns"
+        )
     if (n_rows := count_header_rows(rows)) is None:
         raise ValueError(
             f"{source}, row {top.index[1]} has words wherever the rows below have numbers or "
             "dates; delete it if it is a second row of names, and move it down if it is data"
         )
-    names = top.head(min(n_rows, 2)).apply(lambda cells: next(iter(cells.dropna()), None))
+    # A question with several answers has one name, and then a label for each further column.
+    names = [str(header.get(place, label)) for place, label in enumerate(rows[n_rows > 1])]
     first_row = int(top.index[n_rows - 1]) + 1
     for cells in chain([first.loc[first_row:]], pieces):
-        filled = cells.notna()
-        kept = names.notna() | filled.any()
-        table = cells.loc[:, kept]
-        if not (filled := filled.any(axis="columns")).all() and not (kept.sum() == keep_empty == 1):
+        filled = cells.notna().to_numpy()
+        kept = [place for place, name in enumerate(names) if name or filled[:, place].any()]
+        table, filled = cells[kept], filled.any(axis=1)
+        if not filled.all() and not (keep_empty and len(kept) == 1):
             table = table[filled]
         _refuse_second_header(header, table, source)
-        table.columns = pd.Index(
-            [f"column {n + 1}" if pd.isna(name) else str(name) for n, name in names[kept].items()]
-        )
+        table.columns = pd.Index([names[place] or f"column {place + 1}" for place in kept])
         table.attrs = cells.attrs | {"source": source, "first_row": first_row}
         yield table
 
 
-def _refuse_second_header(header: pd.Series, table: pd.DataFrame, source: str) -> None:
+def _refuse_second_header(header: dict[int, Any], table: pd.DataFrame, source: str) -> None:
     """Files that were joined end to end."""
     if len(header) > 1:
         for place, name in header.items():
-            table = table[table[place] == name]
-        if len(table):
-            raise ValueError(f"{source}, row {table.index[0]} repeats the header; delete it")
+            if (table := table[table[place] == name]).empty:
+                return
+        raise ValueError(f"{source}, row {table.index[0]} repeats the header; delete it")
 
 
 def named(

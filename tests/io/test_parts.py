@@ -1,9 +1,9 @@
 """A file in pieces must read as the whole file does."""
 
-import csv
 import gzip
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from hmdp_core.checks import TEXT
@@ -21,6 +21,11 @@ FILES = {
     "title": ("Our posts\r\n\r\n" + TABLE.to_csv(sep=";", lineterminator="\r\n")).encode(),
     "late bare quotes": b"id\ttext\n" + b"1\tplain\n" * 300 + b'2\t"so" he said\n3\t"open\n' * 9,
     "inner quote": b"id,text\n" + b'1,a 5" disk\n2,"x\ny"\n\n' * 200,
+    "late spaces": b"id,text\n" + b'1,"a, b"\n' * 200 + b'2, "c,\n ""d"""\n' * 200,
+    "long cells": b"id,text\n" + (b'1,"' + b'a ""b""\n' * 150 + b'"\n') * 5,
+    "survey": b"Respondent ID,text\n,Open-Ended Response\n" + b"7,longer hours\n" * 200,
+    "pages": b'{"data": [{"text": "a"}, {"text": "b"}], "next": 1}\n{"next": 2}\n' * 50,
+    "zstd": pa.compress(CSV.encode(), "zstd", asbytes=True),
     "one column": b"text\n" + b"one\n\ntwo\n" * 200,
     "json": TABLE.to_json(orient="records", lines=True).encode(),
     "json list": TABLE.to_json(orient="records").encode(),
@@ -51,8 +56,11 @@ def test_pieces_make_up_the_table(tmp_path, kind):
     ("data", "message"),
     [
         (CSV.encode() + b"1,2,3\n" + b"4,5\n" * 9, "row 602 has 3 cells, but the header in row 1"),
-        (CSV.encode() + b'1,"open\n' + b"4,5\n" * 900, "row 602: a quotation mark"),
-        (b"id,text\n" + b"4,5\n" * 900 + b"1,K\xf6ln\n", "row 902, column 'text': this is not utf-8"),
+        (CSV.encode() + b'1,"open\n' + b"4,5\n" * 900, "row 602, column .*: a quotation mark"),
+        (
+            b"id,text\n" + b"4,5\n" * 900 + b"1,K\xf6ln\n",
+            "row 902, column 'text': this is not utf-8",
+        ),
         (FILES["json"] + b"{broken\n", "line 601: this is not a whole JSON"),
         (FILES["gzip"][:-20], "damaged gzip"),
         (FILES["parquet"][:-20], "damaged Parquet"),
@@ -96,12 +104,8 @@ def test_a_document_may_say_total(tmp_path, rows, monkeypatch):
 
 def test_an_open_quote_does_not_fill_the_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "LONGEST_CELL", 2_000)
-    limit = csv.field_size_limit(1)
-    try:
-        with pytest.raises(ValueError, match="row 3: a quotation mark opens a cell"):
-            pieces_of(tmp_path, b'id,text\n1,a\n2,"open\n' + b"4,5\n" * 9_000 + b'"\n')
-    finally:
-        csv.field_size_limit(limit)
+    with pytest.raises(ValueError, match="row 3, column 'text': a quotation mark opens a cell"):
+        pieces_of(tmp_path, b'id,text\n1,a\n2,"open\n' + b"4,5\n" * 9_000 + b'"\n')
 
 
 def test_a_part_may_have_no_rows(tmp_path):
@@ -111,7 +115,9 @@ def test_a_part_may_have_no_rows(tmp_path):
 def test_folders_supply_their_columns(tmp_path):
     TABLE[:2].assign(desk=["a b", None]).to_parquet(tmp_path / "all", partition_cols=["desk"])
     files = folders.files_in(tmp_path / "all")
-    table = pd.concat(piece for file in files for piece in reading.read_pieces(file, ["id", "desk"]))
+    table = pd.concat(
+        piece for file in files for piece in reading.read_pieces(file, ["id", "desk"])
+    )
     assert table.fillna("").sort_values("id").to_numpy().tolist() == [["0000", "a b"], ["0001", ""]]
 
 
