@@ -111,7 +111,8 @@ def decoded(
     name = next(marked, encoding or "utf-8")
     try:
         text = io.TextIOWrapper(file, name, "surrogateescape", newline)
-        if "\0" in start.decode(name, "ignore"):
+        head = start.decode(name, "replace")
+        if "\0" in (head if "\ufffd" in head[:-1] else head.partition("\n")[0]):
             raise ValueError(
                 f"{source} is not a table in CSV, Excel, Parquet, JSON, Stata or SPSS, and plain "
                 "text has no null bytes; if it is text, give its encoding, such as utf-16-le "

@@ -150,6 +150,7 @@ def test_an_encoding_is_given_and_never_guessed(read):
         (VOTERS + VOTERS, "name", "row 4 repeats the header"),
         (VOTERS + "Total,7\n", "name", "row 4 totals the rows above"),
         (VOTERS + "Total,5\n", "name", None),
+        (VOTERS.replace("ë", "\0"), "name", None),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "", "not a table"),
         (VOTERS.replace("ë", "e").encode("utf-16-le"), "", "not a table.*--encoding"),
         (gzip.compress(VOTERS.encode())[:-9], "", "damaged gzip"),
