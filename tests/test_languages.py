@@ -39,6 +39,24 @@ def test_the_evident_language_is_taken_and_kept(tmp_path, stem):
     assert new == ({"zaun"} if stem else {"zaun", "häusern"})
 
 
+def test_a_fit_goes_on_once_its_language_is_confirmed():
+    with pytest.warns(UserWarning, match="to confirm"):
+        model = HMDP(2, random_state=0).partial_fit(GERMAN)
+    model.set_params(language="german").partial_fit(["Und zwischen uns ein Zaun"])
+    assert {"und", "zwischen", "zaun"} & {*model.vocabulary_} == {"zaun"}
+    named = HMDP(2, language="de", random_state=0).partial_fit(GERMAN)
+    for changed in (model.set_params(language="fr"), named.set_params(language=None)):
+        with pytest.raises(ValueError, match="has changed"):
+            changed.partial_fit(GERMAN)
+
+
+def test_a_later_batch_in_another_language_is_named_and_changes_no_list():
+    model = HMDP(2, random_state=0).partial_fit(ENGLISH)
+    with pytest.warns(UserWarning, match="in German, not English"):
+        model.partial_fit(GERMAN)
+    assert "the" not in model.partial_fit(ENGLISH).vocabulary_
+
+
 def test_a_named_language_is_obeyed_but_the_cause_is_named():
     with pytest.warns(UserWarning, match="in German, not French.*language='german'"):
         assert "und" in LDA(language="fr").learn_words(GERMAN).words

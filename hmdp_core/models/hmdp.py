@@ -94,7 +94,8 @@ class HMDP(AnalysedModel):
         share. With 0, every kind of fit makes all of ``max_iter``.
     language
         A name such as ``"german"``, or an ISO 639-1 code. It chooses the stop words and the
-        stemmer. ``None`` takes texts for English, and leaves token lists as they are.
+        stemmer. ``None`` takes texts for English unless they are evidently in another language,
+        and leaves token lists as they are.
     stop_words, min_df
         Which words to leave out; see :func:`hmdp_core.text.learn_words`. ``"auto"`` is the list
         of the language.

@@ -13,7 +13,7 @@ from ..analysis.seed_words import are_apart, company
 from ..inference.graph import Corpus
 from ..inference.seeds import Seeds
 from ..text import Reader
-from ..text.words import fold
+from ..text.words import fold, tokenize
 
 LEAST_RISE = 0.5  # of a seed's topic in its documents, against the topic that rises most there
 
@@ -73,7 +73,7 @@ class Seeding:
         if words.dtype != object:
             raise ValueError("seeds need the words of the count matrix; pass them as vocabulary=")
         exact = {word: [column] for column, word in enumerate(words)}
-        as_texts = reader.count([seed for _, seed in pairs], words).tolil().rows
+        as_texts = reader.count([seed for _, seed in pairs], words, judged=False).tolil().rows
         rows, earlier = [], {row[:3]: row for row in self.rows}
         for (name, seed), columns in zip(pairs, as_texts, strict=True):
             found = [Seed(name, seed, words[t], t) for t in exact.get(seed, columns) if totals[t]]
@@ -157,5 +157,7 @@ def seeding_from(plain: list[list[Any]], words: np.ndarray, n_topics: int) -> Se
 def _why_missing(seed: str, reader: Reader) -> str:
     if {seed, fold(seed, reader.language)} & reader.stop_words:
         return "a stop word"
+    if reader.vectorizer is None and not tokenize(seed):
+        return "not read as a word in texts"
     limits = "min_df" if reader.max_df is None else "min_df or max_df"
     return f"not in the documents, or left out by {limits}"

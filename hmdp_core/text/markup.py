@@ -3,6 +3,7 @@
 import html
 import re
 from functools import cache
+from html.entities import html5
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,11 +14,13 @@ _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")  # feeds often escape twice
 _LETTERS = "À-ԯ"  # beyond ASCII: an address ends where a script without spaces begins
 _PATH = f"[!#-;=?-~{_LETTERS}]*"
 _DIGIT, _THIN = "[0-9٠-٩۰-۹०-९０-９]", "[\xa0\u2009\u202f]"
+_BARE = r"(?:\s+[\w:-]+){0,3}"  # attributes without a value, such as "checked"
+_VALUED = r"""\s+[\w:.@-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>"'])+"""
 # Each pattern is listed under a sign that it needs.
 _NO_WORDS = {
-    # Without an attribute's "=", words between < and > may be a comparison.
+    # Only attributes follow a tag's name. Other words between < and > lie between comparisons.
     "<": r"<(?:(?is:script\b.*?</script|style\b.*?</style|!--.*?--|[!?](?:doctype|xml)[^<>]*)"
-    r"""|/?[A-Za-z][\w:+-]*(?:\s+[\w:-]+=[^<>]*|\s[^<>=]*=["'][^<>]*|\s*/?))>""",
+    rf"|/?[A-Za-z][\w:+-]*(?:(?:{_BARE}{_VALUED})+{_BARE})?\s*/?)>",
     "&": r"&amp\b",
     ":": rf"(?i:https?:|s?ftp://|file://){_PATH}",
     "/": rf"\b[a-z\d.-]{{1,64}}\.[a-z]{{2,4}}/{_PATH}",
@@ -35,7 +38,13 @@ _NO_WORDS = {
 
 def unescaped(text: str) -> str:
     """With the characters that its HTML entities stand for."""
-    return _ENTITY.sub(lambda found: html.unescape(f"&{found[1]}"), text) if "&" in text else text
+    return _ENTITY.sub(_character, text) if "&" in text else text
+
+
+def _character(found: re.Match[str]) -> str:
+    """Only of a whole name: ``html.unescape`` would find "&eth" in "race&ethnicity;"."""
+    name = found[1]
+    return html.unescape(f"&{name}") if name[0] == "#" else html5.get(name, f"&{name}")
 
 
 def without_markup(text: str) -> str:

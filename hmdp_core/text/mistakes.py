@@ -1,6 +1,7 @@
 """Strings that stand where texts or words should, and would be counted without complaint."""
 
 from collections.abc import Collection
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -52,10 +53,11 @@ def refuse_mistaken(sample: list[Any], known: Collection[str], documents: object
             for kind, pattern in _PATTERNS.items()
         }
     else:
-        long = [tokens for tokens in sample if _are_texts(tokens, 0)]
+        rows = len({*map(len, sample)}) == 1  # as of a table, of which one column may hold texts
+        long = [tokens for tokens in sample if _are_texts(tokens, 0, rows)]
         if len(long) > _MOST * len(sample):
             longest = max(map(_n_words, known), default=0)
-            long = [tokens for tokens in long if _are_texts(tokens, longest)]
+            long = [tokens for tokens in long if _are_texts(tokens, longest, rows)]
         found = {_TEXTS_AS_TOKENS: long}
     for (kind, advice), some in found.items():
         if len(some) > _MOST * len(sample):
@@ -65,10 +67,10 @@ def refuse_mistaken(sample: list[Any], known: Collection[str], documents: object
             raise ValueError(f"{place}the documents are {kind}, such as {some[0]!r:.80}; {advice}")
 
 
-def _are_texts(tokens: list[str], longest_word: int) -> bool:
+def _are_texts(tokens: list[str], longest_word: int, row: bool) -> bool:
     fewest = max(_FEWEST_ALONE if len(tokens) == 1 else _FEWEST_BESIDE, longest_word + 1)
-    some = tokens[:_TOKENS]
-    return sum(map(_n_words, some)) >= fewest * len(some)
+    lengths = [*map(_n_words, tokens[:_TOKENS])]
+    return (max if row else fmean)(lengths) >= fewest
 
 
 def _n_words(token: str) -> int:

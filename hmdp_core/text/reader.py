@@ -142,6 +142,8 @@ class Reader:
 
     def updated(self, asked: Self, vocabulary: np.ndarray) -> Self:
         """The reader to go on training with. Only the stop words and max_df may have changed."""
+        if self.assumed not in (None, "english") and asked.language == self.assumed:  # confirmed
+            asked = replace(asked, language=self.language, assumed=self.assumed)
         old, new = (
             (one.language, one.stem, one.phrases, vectorizers.describe(one.vectorizer, vocabulary))
             for one in (self, asked)
@@ -164,7 +166,9 @@ class Reader:
             return round(self.max_df * n_documents, 6)  # 0.29 * 100 is below 29
         return self.max_df or np.inf
 
-    def count(self, documents: Documents, vocabulary: np.ndarray) -> sparse.csr_array:
+    def count(
+        self, documents: Documents, vocabulary: np.ndarray, *, judged: bool = True
+    ) -> sparse.csr_array:
         """Counts over a fixed vocabulary. Words outside it are left out."""
         if sparse.issparse(documents):
             return counts_over(documents, vocabulary)
@@ -173,7 +177,7 @@ class Reader:
                 "the model was fitted to a count matrix with no vocabulary=, so it needs one"
             )
         words = vocabulary.tolist()
-        texts, each = texts_or_lists(documents, words, judged=self.vectorizer is None)
+        texts, each = texts_or_lists(documents, words, judged=judged and self.vectorizer is None)
         if texts and isinstance(self.vectorizer, CountVectorizer):
             return checked_counts(vectorizers.fixed_to(self.vectorizer, vocabulary).transform(each))
         tokens = self.tokens_of(each, texts)
@@ -207,19 +211,16 @@ class Reader:
             return Counted(counts, words, count_duplicates(counts), self)
         tokens = self.tokens_of(each, texts)
         n_documents = n_earlier + len(tokens.starts) - 1
-        reader = (
-            self.suited_to(one_piece(Words(tokens, [], texts).joined))
-            if texts and old is None
-            else self
-        )
+        unkeyed = one_piece(Words(tokens, [], texts).joined)
+        reader = self.suited_to(unkeyed, first=old is None) if texts else self
         n_duplicates = tokens.n_duplicates()
         whole = lru_cache(1)(Words(tokens, reader.keys_of(tokens, texts, old or []), texts).joined)
         reader, chosen = reader.learned(one_piece(whole), texts, n_documents, min_df, old)
         counts = reader.in_columns(whole(reader.pairs), chosen)
         return Counted(counts, np.array(chosen, dtype=object), n_duplicates, reader)
 
-    def suited_to(self, tally: Tally) -> Self:
-        """The reader for texts that may be in another language than its stop words."""
+    def suited_to(self, tally: Tally, *, first: bool = True) -> Self:
+        """The reader for texts that may be in another language. Only the ``first`` change it."""
         listed = stop_words_of(self.listed)
         if self.vectorizer is not None or not listed or not listed <= self.stop_words:
             return self
@@ -227,7 +228,7 @@ class Reader:
         if not (other := other_language(uses, uses.pop(ALL, 0), self.listed)):
             return self
         name, nearly_all = other
-        taken = bool(nearly_all and self.assumed)
+        taken = bool(first and nearly_all and self.assumed)
         warnings.warn(self._about_language(name, nearly_all, taken), stacklevel=2)
         return self.taken_for(name) if taken else self
 

@@ -138,6 +138,7 @@ def test_one_column_gives_its_texts(documents):
     [
         (POSTS[["body"]].to_numpy().tolist(), "lists of whole texts"),
         ([[one, one] for one in TEXTS], "lists of whole texts"),
+        (np.array([["a late goal wins it", 1, "A"]] * 2, object), "lists of whole texts"),
         ([["今天北京的天气非常好我们去公园"], ["中国队在比赛中赢得了最后的胜利"]], "whole texts"),
         (np.array([["goal match", "rain storm"], ["vote law", "snow wind"]]), "2 columns of texts"),
         (POSTS[["body", "desk"]], "DataFrame of 2 columns"),

@@ -131,6 +131,14 @@ def test_seeds_are_read_as_the_documents_are():
         seeded.fit(counts)
 
 
+def test_links_are_seeds_of_token_lists_but_not_of_texts():
+    links = ["www.a.org", "www.b.org"]
+    model = HMDP(2, seeds={"Sites": links}, max_iter=20, random_state=0)
+    assert model.fit([links, ["vote", "law"]] * 20).seeds_["word"].tolist() == links
+    with pytest.warns(UserWarning, match="not read as a word in texts"):
+        model.fit(["www.a.org goal", "vote law"] * 20)
+
+
 def test_seeds_that_fit_nothing_say_so():
     seeds = {"None": ["zebra"], "Some": ["t0w0", "The"], "Mixed": ["t1w0", "t2w0", "t3w0"]}
     with pytest.warns(UserWarning, match="seed") as caught:
