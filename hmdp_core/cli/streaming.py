@@ -117,6 +117,8 @@ def _is_wanted(options: Fit | Apply, reading: Reading) -> bool:
     """Whether to stream. A folder holds parts, unless it is one of texts or of promoss."""
     file = options.file
     asked = options.stream or getattr(options, "scheduler", None) is not None
+    if asked and file.is_fifo():
+        raise ValueError(f"{file} is a pipe, and a stream is read more than once; save it first")
     if not file.is_dir():
         return asked or (file.is_file() and file.stat().st_size > LARGEST_FILE)
     kind = "folder of texts" if reading.of_texts else "promoss folder" * is_promoss(options)

@@ -22,6 +22,7 @@ from .columns import (
     holds_numbers,
 )
 from .periods import PERIODS, period_at, period_label, start_of
+from .resolution import refuse_decimal_months
 
 MOST_PERIODS = 20_000  # from the first to the last, with the empty ones: 54 years of days
 _UNSEEN_VALUE = np.inf
@@ -364,6 +365,8 @@ class Timeline(_Line):
             numbers = as_numbers(column, "is not a number, as this column was in training")
             if self.period is not None:
                 refuse_rows(column, np.abs(numbers) > 9999, "is not a year")
+            if fitting:
+                refuse_decimal_months(column, numbers)
             return numbers
         dates = as_dates(column, self.tz)
         times = as_clock(dates, self.tz) if self._binned() else dates.instant

@@ -1,4 +1,4 @@
-"""A cycle needs values that are finer than it: a month has no weekday."""
+"""Times that are not what a context would take them for: a month has no weekday."""
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,14 @@ def refuse_coarse(column: pd.Series, times: Times, period: str) -> None:
     # Some programs leave out a clock that shows midnight, but none leaves out a first day.
     coarse = known & (times.resolution >= max(limit, MONTH))
     refuse_rows(column, coarse, f"has no {part}; complete it, or leave the cell empty")
+
+
+def refuse_decimal_months(column: pd.Series, years: np.ndarray) -> None:
+    """As numbers, 2019.2 comes after 2019.12, and January and October are one."""
+    parts = np.round(years % 1 * 100, 1)
+    early, late = np.isin(parts, range(20, 100, 10)), np.isin(parts, [11, 12])
+    if early.any() and ((early | late | (parts == 10)) & (years > 1000) | np.isnan(years)).all():
+        refuse_rows(column, late, "may be a month or a decimal; write months like 2019-11")
 
 
 def _shown(times: pd.DatetimeIndex) -> int:

@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
+from .cells.levels import level_name
+
 PARQUET, SPSS = rb"PAR1\x15", rb"\$FL[23]@"
 STATA = rb"<stata_dta>|[f-s][\x01\x02]\x01"
 _BATCH_ROWS = 2**8
@@ -21,6 +23,7 @@ def read_parquet(
     """Tables of about ``size`` bytes, or just one."""
     from pyarrow import parquet  # slow to import
 
+    pa.array(pd.array([], "period[D]"))  # until Arrow has met periods, it reads mere counts
     try:
         stored = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
         if size is None:
@@ -58,9 +61,13 @@ def read_stata(data: bytes, choose: Choose, source: str) -> pd.DataFrame:
             raise ValueError(f"{damaged}: {error}") from None
         columns = choose(names)
         try:
-            return _numbered(stored.read(columns=columns))
+            table = stored.read(columns=columns)
         except errors as error:
             raise ValueError(f"{damaged}: {error}") from None
+    for name in table.select_dtypes("category"):
+        if table[name].cat.categories.dtype.kind in "iuf":  # no value has a label
+            table[name] = table[name].to_numpy()
+    return _numbered(table)
 
 
 def read_spss(data: bytes, source: str) -> pd.DataFrame:
@@ -73,11 +80,16 @@ def read_spss(data: bytes, source: str) -> pd.DataFrame:
             "project's folder, or pip install pyreadstat"
         ) from None
     try:
-        table, _ = pyreadstat.read_sav(
-            io.BytesIO(data), apply_value_formats=True, formats_as_ordered_category=True
-        )
+        table, about = pyreadstat.read_sav(io.BytesIO(data))
     except pyreadstat.ReadstatError as error:
         raise ValueError(f"{source} is not an SPSS file that can be read: {error}") from None
+    # pyreadstat's own labelling fails on a missing value.
+    for name, labels in about.variable_value_labels.items():
+        codes = sorted(table[name].dropna().unique())
+        names = {code: labels.get(code) or level_name(code) for code in codes}
+        if labels.keys() & names:
+            order = pd.CategoricalDtype([*dict.fromkeys(names.values())], ordered=True)
+            table[name] = table[name].map(names).astype(order)
     return _numbered(table)
 
 

@@ -45,8 +45,11 @@ def find_layout(text: str, wanted: Sequence[str] = ()) -> tuple[str, int]:
     (';', 1)
     """
     declared = re.match(r'(?i)"?sep=([,;\t|])"?[,;\t]*[\r\n]', text)
-    candidates = []
-    for separator in declared[1] if declared else ("\t", ";", ",", "|", ONE_COLUMN):
+    candidates, space = (
+        [],
+        " " * bool(re.match(r'"[^"\n]*"( "[^"\n]*")+[\r\n]', text)),
+    )  # as R writes
+    for separator in declared[1] if declared else f"\t;,|{space}{ONE_COLUMN}":
         rows = list(islice(_rows(_lines(text), separator), HEAD_ROWS))
         if declared:
             rows[0] = []
@@ -95,8 +98,10 @@ def read_cells(
     names = [cell.strip() for cell in [*islice(top, above + 1)][-1]] or [""]
     if UNDECODED.search("".join(names)):
         raise wrong_encoding(f"{source}, row {above + 1}", encoding)
-    parser = _Parser(separator, names, above + 1, above + 1, encoding, source)
     head = head[sum(map(len, islice(_lines(head), top.line_num))) :]
+    if _has_row_names(head, separator, len(names)):
+        names.insert(0, "")
+    parser = _Parser(separator, names, above + 1, above + 1, encoding, source)
     for block in chain([head], blocks):
         table = parser.parse(block, text)
         if block is head:
@@ -105,6 +110,15 @@ def read_cells(
         # Those who write 1.234 for a thousand and more do not separate cells with commas.
         table.attrs["point_is_decimal"] = separator in (",", ONE_COLUMN)
         yield table
+
+
+def _has_row_names(body: str, separator: str, n_names: int) -> bool:
+    """R's write.table numbers the rows, and gives that column no cell in the header."""
+    if not re.match(rf'"\d+"[{separator}]', body):
+        return False
+    rows = [*islice(_rows(_lines(body.replace('\\"', "")), separator), HEAD_ROWS)]
+    numbered = all(row[0].isdigit() and len(row) == n_names + 1 for row in rows if row)
+    return numbered and any(row[-1].strip() for row in rows if row)
 
 
 def _read_csv(data: bytes, separator: str, quoted: bool, width: int) -> tuple[pa.Table, list[Any]]:
@@ -133,6 +147,10 @@ def _read_csv(data: bytes, separator: str, quoted: bool, width: int) -> tuple[pa
     return table[: len(data)], uneven
 
 
+def _doubled(text: str) -> str:
+    return re.sub(r'\\[\\"]', lambda escape: '""' if '"' in escape[0] else "\\", text)
+
+
 def _trimmed(cells: pa.ChunkedArray) -> Any:
     cells = pc.utf8_trim_whitespace(cells)
     return pd.array(pc.if_else(pc.equal(cells, ""), None, cells), TEXT)
@@ -150,6 +168,7 @@ class _Parser:
     source: str
     quoted: bool = True  # whether quotation marks enclose cells, or are just text
     spaced: bool = False  # whether a space has stood before an opening quote
+    escaped: bool = False  # whether a quote within a cell is \", as Spark and R write it
     width: int = 0
 
     def parse(self, block: str, text: TextIO) -> pd.DataFrame:
@@ -192,10 +211,14 @@ class _Parser:
 
     def _with_checked_quotes(self, block: str, text: TextIO) -> str:
         """The block up to the end of its last row."""
+        if not self.escaped and '\\"' in block and self._ends_open(block) is None:
+            self.escaped = self._ends_open(_doubled(block)) is not None
+        mended = _doubled if self.escaped else str
+        block = mended(block)
         if self.separator == "\t" and self._consists_of(block, _IN_ONE_FIELD):
             return block
         lines, size, is_open = [block], 0, self._ends_open(block)
-        while is_open and size < LONGEST_CELL and (line := text.readline()):
+        while is_open and size < LONGEST_CELL and (line := mended(text.readline())):
             lines.append(line)
             size, is_open = (
                 size + len(line),

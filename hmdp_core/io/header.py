@@ -11,6 +11,7 @@ from typing import Any
 HEAD_ROWS = 100  # the header is among this many rows
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 _NAMES_SHOWN = 20
+_NO_ANSWER = {"na", "nan", "nat", "null", "none"}
 _SURVEY_LABELS = {"openendedresponse", "responseid"}  # of SurveyMonkey, and the older Qualtrics
 
 
@@ -85,12 +86,14 @@ def count_header_rows(rows: Sequence[Sequence[Any]]) -> int | None:
     for number, row in enumerate(rows[1:3], 2):
         if any(str(cell).startswith('{"ImportId"') for cell in row):
             return number
+    if re.fullmatch(r"[-: ]*--[-: ]*", "".join(map(str, rows[1]))) and len(rows[1]) > 1:
+        return 2  # the rule of Markdown and of database shells
     names, second = ([re.sub(r"[\W_]", "", name_key(cell)) for cell in row] for row in rows[:2])
     if _SURVEY_LABELS & {*second} or (names[0], second[0]) == ("respondentid", ""):
         return 2
     starts = ({str(row[n])[:1] for row in rows[2:]} - {""} for n in range(len(names)))
     numeric = [n for n, found in enumerate(starts) if "".join(found - {"-"}).isdigit()]
-    labels = {second[n] for n in numeric if second[n][:1].isalpha()}
+    labels = {second[n] for n in numeric if second[n][:1].isalpha()} - _NO_ANSWER
     if any(second[n] == names[n] and second[n] in labels for n in numeric):
         return 2
     return None if len(labels) == len(numeric) > 1 and len(rows) > 4 else 1

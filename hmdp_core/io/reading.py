@@ -167,10 +167,15 @@ class _Reader:
         return without_totals(self._named(), self._named if self.repeatable else list)
 
     def _named(self) -> Iterator[pd.DataFrame]:
+        wanted, needed, seen = [*self.columns, *self.optional], self.columns, set[str]()
         for table in self._unnamed():
             attrs = {"first_row": 1, "point_is_decimal": True} | table.attrs | self.attrs
             source = attrs.get("source", self.source)
-            yield named(table, self.columns, self.optional, source, attrs)
+            table = named(table, needed, wanted, source, attrs)
+            for name in seen - {*table}:  # a later piece of JSON may lack a key
+                table[name] = None
+            needed, seen = (), {*table} & {*wanted}
+            yield table
 
     def _unnamed(self) -> Iterator[pd.DataFrame]:
         wanted, source = [*self.columns, *self.optional], self.source

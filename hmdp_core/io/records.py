@@ -14,7 +14,8 @@ from .errors import few
 from .formats import all_of, checked
 from .header import count_named
 
-START = r'\s*(\[\s*)?\{\s*["}]'
+_SCRIPT = r"(?:window\.[\w.]+ = )?"  # before the JSON in an archive of Twitter
+START = _SCRIPT + r'\s*(\[\s*)?\{\s*["}]'
 _DECODER = json.JSONDecoder(parse_float=Decimal)
 # Where a line that is a page of a web service has its rows. Other lists, such as a post's
 # hashtags, are values.
@@ -34,11 +35,11 @@ def read_records(
       id
     1  7
     """
-    head = next(blocks)
+    head = re.sub(_SCRIPT, "", next(blocks), count=1)
     by_line = re.match(r"\s*\{[^\r\n]*\}[ \t]*([\r\n]|$)", head)
     parts = (io.StringIO(block, None).readlines() for block in chain([head], blocks))
     wanted = [*wanted, *(name.partition(".")[0] for name in wanted)]
-    line, row, known, key = 1, 1, pd.Index([]), None
+    line, row, key = 1, 1, None
     for lines in parts if by_line else [[head + all_of(text, source)]]:
         records = {
             number: _parsed(checked(one, encoding, source, number), number, source)
@@ -47,15 +48,26 @@ def read_records(
         }
         if line == 1 and by_line:
             key = _page_key(_objects(records, source), wanted)
+            by_path = key in wanted
         if key:
             pages = (page.get(key) or [] for page in _objects(records, source))
             records = dict(enumerate(chain.from_iterable(pages), row))
+            if by_path:
+                records = {number: {key: one} for number, one in records.items()}
         elif line == len(records) == 1:
             records = dict(enumerate(_rows_of(records.popitem()[1], wanted, source), 1))
         table = pd.DataFrame(_objects(records, source), [*records], dtype=object)
-        known = known.union(table.columns, sort=False)  # an object need not have every key
+        if {"text", "text_entities"} <= {*table}:
+            table["text"] = table["text"].map(_unmarked)
         line, row = line + len(lines), row + len(records)
-        yield table.reindex(columns=known)
+        yield table
+
+
+def _unmarked(text: Any) -> Any:
+    """Telegram cuts a text into a list wherever it has a link or a style."""
+    if not isinstance(text, list):
+        return text
+    return "".join(str(one.get("text", "") if isinstance(one, dict) else one) for one in text)
 
 
 def _parsed(text: str, line: int, source: str) -> Any:
@@ -84,8 +96,11 @@ def _n_named(rows: Any, wanted: Sequence[str]) -> int:
 
 
 def _page_key(pages: list[dict[str, Any]], wanted: Sequence[str]) -> str | None:
-    keys = (key for key in _PAGE_KEYS if _n_named(pages[0].get(key), wanted) > 0)
-    return next((key for key in keys if not _n_named(pages, wanted)), None)
+    for key in _PAGE_KEYS:
+        inner = [name.removeprefix(f"{key}.") for name in wanted if name != key]
+        if _n_named(pages[0].get(key), inner) > 0 and not _n_named(pages, inner):
+            return key
+    return None
 
 
 def _rows_of(document: Any, wanted: Sequence[str], source: str) -> list[Any]:
@@ -94,7 +109,10 @@ def _rows_of(document: Any, wanted: Sequence[str], source: str) -> list[Any]:
         return document
     tables = dict(_tables_in(document, ""))
     named = {place: _n_named(rows, wanted) for place, rows in tables.items()}
-    most, own = max(named.values(), default=-1), count_named(document, wanted)
+    most = max(named.values(), default=-1)
+    # Reddit has "data" both around its rows and in each.
+    around = {place.partition(".")[0] for place in tables if "." in place and named[place] > 0}
+    own = count_named(document.keys() - around, wanted)
     if most > own or (most == own == 0):
         best = [place for place in tables if named[place] == most]
         if len(best) > 1 and most:

@@ -169,3 +169,10 @@ def test_formulas_and_prevalence_read_times_as_contexts_do(year):
     assert labels[:3].tolist() == ["Jan 2020", "Feb 2020", "Mar 2020"]
     seconds = table(rows["time"].to_numpy().astype("M8[s]").astype(int))
     assert model.prevalence("x", counts, seconds)["cluster"][0].startswith("2020-01-01")
+
+
+def test_months_after_a_point_are_not_sorted_as_decimals():
+    with pytest.raises(ValueError, match="may be a month or a decimal"):
+        Timeline("t").fit(pd.DataFrame({"t": [f"2019.{month}" for month in range(1, 13)]}))
+    for years in ([2019.1, 2019.2, 2020.1], [2019.02, 2019.1, 2019.12], [2019.12, 2019.5, 2019.75]):
+        assert Timeline("t").fit(pd.DataFrame({"t": years})).spans_[:, 0].tolist() == sorted(years)

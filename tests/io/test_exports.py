@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import lzma
+import os
+import subprocess
 import sys
 import zipfile
 
@@ -14,7 +16,9 @@ import pyarrow as pa
 import pyarrow.parquet
 import pyreadstat
 import pytest
+from typer.testing import CliRunner
 
+from hmdp_core.cli import app
 from hmdp_core.io.reading import read_pieces, read_table
 
 TEXTS = ["quiet rooms", "more desks", "später öffnen"]
@@ -185,3 +189,74 @@ def test_spss(read, tmp_path, monkeypatch):
 def test_the_advice_is_never_the_encoding_that_failed(read):
     with pytest.raises(ValueError, match="row 2, column 'text': .* not cp1252 .* such as utf-8"):
         read(b"text,n\n\x81,1\n", "text", encoding="cp1252")
+
+
+@pytest.mark.parametrize("separator", " \t,")
+def test_write_table_of_r_has_row_names_and_backslashes(read, separator):
+    rows = [['"text"', '"n"'], ['"1"', r'"a \"big\" day"', "7"], ['"3"', '"b, c"', "NA"]]
+    table = read("\n".join(map(separator.join, rows)), "text", "n")
+    assert table[["text", "n"]].to_numpy().tolist() == [['a "big" day', "7"], ["b, c", "NA"]]
+
+
+def test_backslashes_escape_quotes_only_where_nothing_else_fits(read):
+    spark = 'text,n\n"say \\"no\\", C:\\\\",1\n'
+    assert read(spark, "text")["text"].tolist() == ['say "no", C:\\']
+    assert read('text,n\n"C:\\",1\n"D:\\",2\n', "text")["text"].tolist() == ["C:\\", "D:\\"]
+
+
+def test_a_rule_below_the_header_is_no_row(read):
+    assert read("| g | text |\n|:--|---|\n| a | flu |\n", "g")["g"].tolist() == ["a"]
+
+
+def test_a_first_row_with_missing_values_is_data(read):
+    rows = "".join(f"{n},{n},flu\n" for n in range(5))
+    assert len(read(f"id,age,text\nNULL,n/a,cold\n{rows}", "text")) == 6
+
+
+def test_exports_of_telegram_twitter_and_reddit(read):
+    texts = ["flu", ["more ", {"type": "bold", "text": "desks"}]]
+    chat = {"name": "x", "messages": [{"text": one, "text_entities": []} for one in texts]}
+    assert read(json.dumps(chat), "text")["text"].tolist() == ["flu", "more desks"]
+    posts = [{"kind": "t3", "data": {"title": one}} for one in TEXTS]
+    for content in (
+        f"window.YTD.tweets.part0 = {json.dumps(posts, indent=1)}",
+        json.dumps({"kind": "Listing", "data": {"after": None, "children": posts}}),
+        "\n".join(json.dumps({"data": [{"title": one}]}) for one in TEXTS),
+    ):
+        assert read(content, "data.title")["data.title"].tolist() == TEXTS
+
+
+def test_a_later_piece_may_lack_a_nested_key(read, monkeypatch):
+    monkeypatch.setattr("hmdp_core.io.reading.PIECE_BYTES", 30)
+    table = read('{"a": {"b": "flu"}}\n' + '{"c": 1}\n' * 20, "a.b")
+    assert table["a.b"].notna().tolist() == [True] + [False] * 20
+
+
+def test_spss_labels_among_missing_and_unlabelled_values(read, tmp_path):
+    table = pd.DataFrame({"mood": [5, None, 2, 1, 9], "age": [30, 99, 7, 30, 41]})
+    labels = {"mood": {1: "poor", 5: "good", 9: "refused"}, "age": {99: "refused"}}
+    missing, path = {"mood": [9], "age": [99]}, tmp_path / "a.sav"
+    pyreadstat.write_sav(table, path, variable_value_labels=labels, missing_ranges=missing)
+    table = read(path.read_bytes(), "mood", "age")
+    assert table["mood"].cat.categories.tolist() == ["poor", "2", "good"]
+    assert table["mood"].cat.codes.tolist() == [2, -1, 1, 0, -1]
+    assert table["age"].sum() == 108
+
+
+def test_periods_in_parquet_stay_periods_in_a_new_process(tmp_path):
+    pd.DataFrame({"m": pd.PeriodIndex(["2020-03"], freq="M")}).to_parquet(path := tmp_path / "f")
+    code = f"from hmdp_core.io.reading import read_table; print(read_table({str(path)!r}).m[1])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "2020-03"
+
+
+def test_numbers_of_stata_stay_numbers_if_no_label_is_used(read):
+    labels, data = {"age": {99: "refused"}}, io.BytesIO()
+    pd.DataFrame({"age": [30, None, 7]}).to_stata(data, value_labels=labels)
+    assert read(data.getvalue(), "age")["age"].sum() == 37
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_cannot_be_streamed(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    given = ["fit", str(pipe), "--text", "text", "--stream", "--out", str(tmp_path / "out")]
+    assert "is a pipe" in CliRunner().invoke(app, given).output
