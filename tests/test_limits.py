@@ -83,9 +83,9 @@ def test_prevalence_of_too_many_clusters(monkeypatch):
 def test_a_file_counts_by_its_unzipped_size(tmp_path, monkeypatch, pack):
     path, data = tmp_path / "posts.csv", b"text\n" + b"flu\n" * 1000
     path.write_bytes(pack(data))
-    monkeypatch.setattr("hmdp_core.io.formats.LARGEST_FILE", len(data))
+    monkeypatch.setattr("hmdp_core.io.opening.LARGEST_FILE", len(data))
     assert len(reading.read_table(path)) == 1000
-    monkeypatch.setattr("hmdp_core.io.formats.LARGEST_FILE", len(data) - 1)
+    monkeypatch.setattr("hmdp_core.io.opening.LARGEST_FILE", len(data) - 1)
     with pytest.raises(ValueError, match=r"posts\.csv holds more than.*fit_stream"):
         reading.read_table(path)
 

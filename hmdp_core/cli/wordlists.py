@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ..io.formats import read_text
 from ..io.header import name_key
+from ..io.opening import read_text
 from ..io.reading import read_table
 
 _COLON, _COMMAS = re.compile("[:：]"), re.compile("[,;\t，、；]")

@@ -3,7 +3,6 @@
 Arrow parses the rows. It passes over stray quotes, which would merge rows, so they are checked.
 """
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,63 +15,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..checks import TEXT
-from .formats import UNDECODED, wrong_encoding
-from .header import HEAD_ROWS, count_named, find_header, looks_like_data
+from .header import HEAD_ROWS
+from .layout import LONGEST_CELL, ONE_COLUMN, find_layout, has_row_names, lines_of, rows_of
+from .opening import UNDECODED, wrong_encoding
 
-ONE_COLUMN = "\x1f"  # a separator that text does not hold
-LONGEST_CELL = 2**28  # characters; past this, a quotation mark has surely been left open
 _QUOTED = '"[^"]*(?:""[^"]*)*"'
 _IN_ONE_FIELD = r'"(?:[^"\t\r\n]|"")*"'
-
-
-def _rows(lines: Any, separator: str, quoted: bool = True) -> Any:
-    """To look at the first rows, whose shape Arrow must be told, and at those before a fault."""
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
-    quote = '"' if quoted else None
-    return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
-
-
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
-
-
-def find_layout(text: str, wanted: Sequence[str] = ()) -> tuple[str, int]:
-    r"""The separator, and the number of rows above the header.
-
-    It is the separator that shows most of the wanted names, or else gives the most even table.
-
-    >>> find_layout("Our voters\nname;weight\nAnn;1,5")
-    (';', 1)
-    """
-    declared = re.match(r'(?i)"?sep=([,;\t|])"?[,;\t]*[\r\n]', text)
-    candidates, space = (
-        [],
-        " " * bool(re.match(r'"[^"\n]*"( "[^"\n]*")+[\r\n]', text)),
-    )  # as R writes
-    for separator in declared[1] if declared else f"\t;,|{space}{ONE_COLUMN}":
-        rows = list(islice(_rows(_lines(text), separator), HEAD_ROWS))
-        if declared:
-            rows[0] = []
-        header = find_header(rows, wanted)
-        candidates.append((_merit(rows, header, wanted, separator), separator, header))
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
-
-
-def _merit(
-    rows: list[list[str]], header: int, wanted: Sequence[str], separator: str
-) -> tuple[float, ...]:
-    names = rows[header]
-    named = count_named(names, wanted)
-    if separator == ONE_COLUMN:
-        return named, 0
-    widths = [len(row) for row in rows[header + 1 :] if any(row)]
-    even = widths.count(len(names)) / len(widths) if widths else 1
-    # A line over lines with commas is a title only if a proper table follows. Otherwise it is the
-    # name of a single column of text.
-    titled = any(map(any, rows[:header]))
-    if len(names) < 2 or (titled and not named and (even < 1 or looks_like_data(names))):
-        return named, -1
-    return named, 1, even, not titled, len(names)
 
 
 def read_cells(
@@ -94,12 +42,12 @@ def read_cells(
     """
     head = next(blocks)
     separator, above = find_layout(head, wanted)
-    top = _rows(_lines(head), separator)
+    top = rows_of(lines_of(head), separator)
     names = [cell.strip() for cell in [*islice(top, above + 1)][-1]] or [""]
     if UNDECODED.search("".join(names)):
         raise wrong_encoding(f"{source}, row {above + 1}", encoding)
-    head = head[sum(map(len, islice(_lines(head), top.line_num))) :]
-    if _has_row_names(head, separator, len(names)):
+    head = head[sum(map(len, islice(lines_of(head), top.line_num))) :]
+    if has_row_names(head, separator, len(names)):
         names.insert(0, "")
     parser = _Parser(separator, names, above + 1, above + 1, encoding, source)
     for block in chain([head], blocks):
@@ -110,15 +58,6 @@ def read_cells(
         # Those who write 1.234 for a thousand and more do not separate cells with commas.
         table.attrs["point_is_decimal"] = separator in (",", ONE_COLUMN)
         yield table
-
-
-def _has_row_names(body: str, separator: str, n_names: int) -> bool:
-    """R's write.table numbers the rows, and gives that column no cell in the header."""
-    if not re.match(rf'"\d+"[{separator}]', body):
-        return False
-    rows = [*islice(_rows(_lines(body.replace('\\"', "")), separator), HEAD_ROWS)]
-    numbered = all(row[0].isdigit() and len(row) == n_names + 1 for row in rows if row)
-    return numbered and any(row[-1].strip() for row in rows if row)
 
 
 def _read_csv(data: bytes, separator: str, quoted: bool, width: int) -> tuple[pa.Table, list[Any]]:
@@ -194,7 +133,7 @@ class _Parser:
 
     def _usual_width(self, block: str) -> int:
         """All rows may end with more or fewer separators than the header, but all with as many."""
-        rows = islice(_rows(_lines(block), self.separator, self.quoted), HEAD_ROWS)
+        rows = islice(rows_of(lines_of(block), self.separator, self.quoted), HEAD_ROWS)
         widths = [len(row) for row in rows if "".join(row).strip()]
         if not widths or len(self.names) in widths or any(self.names[widths[-1] :]):
             return len(self.names)
@@ -220,10 +159,8 @@ class _Parser:
         lines, size, is_open = [block], 0, self._ends_open(block)
         while is_open and size < LONGEST_CELL and (line := mended(text.readline())):
             lines.append(line)
-            size, is_open = (
-                size + len(line),
-                '"' not in line or self._ends_open(f'"{line}'),
-            )
+            size += len(line)
+            is_open = '"' not in line or self._ends_open(f'"{line}')
         block = "".join(lines)
         if self._quotes_are_text(block, stray=is_open is None):
             self.quoted = False
@@ -272,6 +209,6 @@ class _Parser:
         return bool(pc.match_substring_regex(text.encode(errors="replace"), pattern).as_py())
 
     def _place_after(self, start: str) -> str:
-        rows = [*_rows(_lines(f"{start}?"), self.separator, self.quoted)]
+        rows = [*rows_of(lines_of(f"{start}?"), self.separator, self.quoted)]
         name = "".join(self.names[len(rows[-1]) - 1 : len(rows[-1])])
         return f"{self.source}, row {self.done + len(rows)}" + f", column {name!r}" * bool(name)

@@ -89,13 +89,15 @@ def count_header_rows(rows: Sequence[Sequence[Any]]) -> int | None:
     if re.fullmatch(r"[-: ]*--[-: ]*", "".join(map(str, rows[1]))) and len(rows[1]) > 1:
         return 2  # the rule of Markdown and of database shells
     names, second = ([re.sub(r"[\W_]", "", name_key(cell)) for cell in row] for row in rows[:2])
-    if _SURVEY_LABELS & {*second} or (names[0], second[0]) == ("respondentid", ""):
+    if _SURVEY_LABELS & {*second}:
         return 2
     starts = ({str(row[n])[:1] for row in rows[2:]} - {""} for n in range(len(names)))
     numeric = [n for n, found in enumerate(starts) if "".join(found - {"-"}).isdigit()]
     labels = {second[n] for n in numeric if second[n][:1].isalpha()} - _NO_ANSWER
     if any(second[n] == names[n] and second[n] in labels for n in numeric):
         return 2
+    if (names[0], second[0]) == ("respondentid", "") and not any(second[n] for n in numeric):
+        return 2 if len(numeric) > 1 or "" in names else None  # or a respondent lacks the id
     return None if len(labels) == len(numeric) > 1 and len(rows) > 4 else 1
 
 

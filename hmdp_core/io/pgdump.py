@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .formats import opened
+from .opening import opened
 
 _NAME = rb'(?:"(?:[^"]|"")+"|[^\s".,()]+)'
 _TABLE = rb"(?:%s\.)?(%s)" % (_NAME, _NAME)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import TEXT
-from .formats import read_text
+from .opening import read_text
 
 DOCUMENTS = ("corpus.txt", "wordsets", "texts.txt")
 

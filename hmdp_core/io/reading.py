@@ -16,8 +16,8 @@ import pandas as pd
 
 from ..checks import TEXT
 from . import columnar, delimited, records
-from .formats import ZIP, all_of, decoded, opened, refuse_large, seekable
 from .header import name_columns
+from .opening import ZIP, all_of, decoded, opened, refuse_large, seekable
 from .rows import below_header, named, without_totals
 from .workbooks import read_sheet
 

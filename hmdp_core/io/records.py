@@ -11,8 +11,8 @@ from typing import Any, TextIO
 import pandas as pd
 
 from .errors import few
-from .formats import all_of, checked
 from .header import count_named
+from .opening import all_of, checked
 
 _SCRIPT = r"(?:window\.[\w.]+ = )?"  # before the JSON in an archive of Twitter
 START = _SCRIPT + r'\s*(\[\s*)?\{\s*["}]'

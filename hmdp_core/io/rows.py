@@ -43,8 +43,8 @@ def below_header(
         )
     if (n_rows := count_header_rows(rows)) is None:
         raise ValueError(
-            f"{source}, row {top.index[1]} has words wherever the rows below have numbers or "
-            "dates; delete it if it is a second row of names, and move it down if it is data"
+            f"{source}, row {top.index[1]} has no number or date wherever the rows below have one; "
+            "delete it if it is a second row of names, and move it down if it is data"
         )
     # A question with several answers has one name, and then a label for each further column.
     names = [str(header.get(place, label)) for place, label in enumerate(rows[n_rows > 1])]

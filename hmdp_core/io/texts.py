@@ -11,8 +11,8 @@ import pandas as pd
 from .cells.strings import as_str
 from .errors import few, file_errors
 from .folders import files_in
-from .formats import read_text, refuse_large
 from .matching import rows_of_files
+from .opening import read_text, refuse_large
 from .reading import read_table
 from .records import START
 

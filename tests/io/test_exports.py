@@ -72,7 +72,6 @@ SURVEYS = {
     "qualtrics for excel": [["EndDate", "Q1"], ["End Date", "Why?"]],
     "old qualtrics": [["V1", "Q1"], ["ResponseID", "Why?"]],
     "surveymonkey": [["Start", "Q1"], [None, "Open-Ended Response"]],
-    "surveymonkey in german": [["respondent_id", "Q1"], [None, "Offene Antwort"]],
 }
 
 
@@ -103,8 +102,15 @@ def test_a_first_respondent_with_gaps_stays(read, first):
     assert len(read(f"id,age,text\n{first}\n" + "1,30,more desks\n" * 3, "text")) == 4
 
 
+def test_a_row_without_a_respondent_is_not_dropped_on_a_guess(read):
+    assert len(read("respondent_id,collector_id,text\n,,Offene Antwort\n1,5,Tee\n", "text")) == 1
+    assert len(read("respondent_id,age,text\n,30,tea\n1,40,soup\n", "text")) == 2
+    with pytest.raises(ValueError, match="row 2 has no number"):
+        read("respondent_id,text\n,tea\n1,soup\n", "text")
+
+
 def test_an_unknown_second_header_is_refused(read):
-    with pytest.raises(ValueError, match="row 2 has words wherever"):
+    with pytest.raises(ValueError, match="row 2 has no number or date wherever"):
         read("a,b,text\nNumber,Age in years,Your wish\n" + "1,30,more desks\n" * 3, "text")
 
 

@@ -3,7 +3,6 @@
 import pandas as pd
 import pytest
 
-from hmdp_core.io import texts
 from hmdp_core.io.cells import numbers
 from hmdp_core.io.texts import holds_texts, read_texts
 
@@ -74,7 +73,7 @@ def test_the_encoding_is_asked_for_and_the_size_is_bounded(write, monkeypatch):
     with pytest.raises(ValueError, match=r"a\.txt, line 2: this is not utf-8"):
         read_texts(folder)
     assert read_texts(folder, encoding="cp1252")["text"].tolist() == ["one\nKöln"]
-    monkeypatch.setattr("hmdp_core.io.formats.LARGEST_FILE", 7)
+    monkeypatch.setattr("hmdp_core.io.opening.LARGEST_FILE", 7)
     with pytest.raises(ValueError, match="read whole"):
         read_texts(folder)
 
