@@ -63,7 +63,8 @@ def contexts_from(described: list[dict[str, Any]]) -> tuple[list[Context], dict[
     """The contexts as they were given, and as they were fitted."""
     given, fitted = [], {}
     for number, saved in enumerate(described):
-        check_fields(saved["fitted"], domains.CONTEXT[saved["kind"]], f"contexts.{number}.fitted")
+        fields = domains.CONTEXT.get(saved["kind"], "")  # a user's own kind need not state any
+        check_fields(saved["fitted"], fields, f"contexts.{number}.fitted")
         given.append(CONTEXTS[saved["kind"]](**saved["params"]))
         context = CONTEXTS[saved["kind"]](**saved["params"])
         vars(context).update(saved["fitted"])
