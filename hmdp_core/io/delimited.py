@@ -172,7 +172,7 @@ class _Parser:
             )
         elif self.spaced:
             # To Arrow, a quote after a space is text.
-            return re.sub(f"([{self.separator}\r\n]) *({_QUOTED})", r"\1\2", f"\n{block}")[1:]
+            return "".join(re.split(f"([{self.separator}\r\n]) *({_QUOTED})", f"\n{block}"))[1:]
         return block
 
     def _ends_open(self, text: str) -> bool | None:

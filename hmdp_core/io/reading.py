@@ -22,6 +22,7 @@ from .rows import below_header, named, without_totals
 from .workbooks import read_sheet
 
 PIECE_BYTES, PIECE_ROWS = 2**23, 2**16
+_BLOCK = 2**20  # characters of a whole file at a time; fresh memory for more costs time
 _WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _NO_LEVEL = "__HIVE_DEFAULT_PARTITION__"
 
@@ -195,7 +196,8 @@ class _Reader:
                 yield columnar.read_spss(all_of(file, source), source)
             else:
                 with decoded(file, self.encoding, source) as text:
-                    blocks = iter(lambda: text.read(PIECE_BYTES) + text.readline(), "")
+                    size = _BLOCK if self.whole else PIECE_BYTES
+                    blocks = iter(lambda: text.read(size) + text.readline(), "")
                     head = next(blocks, "")
                     given = (chain([head], blocks), text, wanted, self.encoding, source)
                     if re.match(records.START, head):

@@ -36,6 +36,8 @@ def read_records(
     1  7
     """
     head = re.sub(_SCRIPT, "", next(blocks), count=1)
+    if "\n" not in head[:-1]:  # a long first line need not be the only one
+        head += next(blocks, "")
     by_line = re.match(r"\s*\{[^\r\n]*\}[ \t]*([\r\n]|$)", head)
     parts = (io.StringIO(block, None).readlines() for block in chain([head], blocks))
     wanted = [*wanted, *(name.partition(".")[0] for name in wanted)]

@@ -25,6 +25,7 @@ FILES = {
     "long cells": b"id,text\n" + (b'1,"' + b'a ""b""\n' * 150 + b'"\n') * 5,
     "survey": b"Respondent ID,text\n,Open-Ended Response\n" + b"7,longer hours\n" * 200,
     "pages": b'{"data": [{"text": "a"}, {"text": "b"}], "next": 1}\n{"next": 2}\n' * 50,
+    "long lines": b'{"text": ["%b"]}\n' % (b"a" * 800) * 9,
     "zstd": pa.compress(CSV.encode(), "zstd", asbytes=True),
     "one column": b"text\n" + b"one\n\ntwo\n" * 200,
     "json": TABLE.to_json(orient="records", lines=True).encode(),
@@ -49,7 +50,9 @@ def test_pieces_make_up_the_table(tmp_path, kind):
     pieces = pieces_of(tmp_path, FILES[kind])
     assert len(pieces) > 2
     whole = read_table(tmp_path / "file", ["text"])[["text"]]
-    pd.testing.assert_frame_equal(pd.concat(pieces).astype(TEXT), whole, check_index_type=False)
+    pd.testing.assert_frame_equal(
+        pd.concat(pieces).astype(TEXT), whole.astype(TEXT), check_index_type=False
+    )
 
 
 @pytest.mark.parametrize(
