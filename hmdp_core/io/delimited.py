@@ -194,9 +194,10 @@ class _Parser:
         if self._consists_of(block, f" *{_IN_ONE_FIELD}"):
             return False
         lines = [line for line in block.replace("\r", "\n").split("\n") if line.strip()]
-        tabs, width = {line.count("\t") for line in lines}, len(self.names)
-        spilt = any(line.rstrip().count("\t") >= width for line in lines)
-        return len(tabs) == 1 and not spilt and not any(self.names[tabs.pop() + 1 :])
+        widths, names = {line.count("\t") + 1 for line in lines}, "\t".join(self.names).rstrip()
+        # Web of Science ends each row with one more tab than its header.
+        padded = all(line.rstrip().count("\t") <= names.count("\t") for line in lines)
+        return widths == {len(self.names)} or (padded and widths == {len(self.names) + 1})
 
     def _cells(self, quoted_cell: str) -> str:
         """A pattern of cells, of which those that begin with a quotation mark are as given."""

@@ -124,6 +124,10 @@ def test_tabs_without_quoting(read, titles, end):
     assert (table["TI"].tolist(), table["AB"].tolist()) == (titles, TEXTS)
 
 
+def test_a_quoted_tab_is_no_further_column(read):
+    assert read('a\tb\t\nx\t"y\tz"\t\n', "b")["b"].tolist() == ["y\tz"]
+
+
 POSTS = [{"text": text, "n": 1} for text in TEXTS]
 
 
