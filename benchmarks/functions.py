@@ -75,6 +75,7 @@ CALLS = {
         *(f"use({context}, rows)" for context in CONTEXTS),
         'Cycle("time", "day").fit(rows).positions(rows)',
         'Timeline("time").fit(rows).outside(rows)',
+        'Timeline("time").fit(rows[:100]).describing(rows)',
         'Tags("level").cells(rows), Tags("level").fit(rows[::2]).covering(rows).members()',
     ],
     "Text and data": [

@@ -52,8 +52,15 @@ def describe(
     needed: Iterable[str],
     n_jobs: int | None,
     further: Context | None = None,
+    own_clusters: bool = False,
 ) -> Described:
-    """Contexts that are not ``needed`` may lack their columns. ``further`` becomes the last."""
+    """Contexts that are not ``needed`` may lack their columns. ``further`` becomes the last.
+
+    With ``own_clusters``, the needed ones gain clusters for the rows that they do not describe.
+    """
+    needed = list(needed)
+    if own_clusters:
+        fitted = fitted.describing(table, needed)
     read = {fitted.number_of(name) for name in needed}
     own = () if fitted.own_words is None else fitted.own_words.contexts
     read |= {f for f in contexts_in(fitted, table) if f in own or calibration is None}

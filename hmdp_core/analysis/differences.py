@@ -201,7 +201,7 @@ def clusters_of(context: Context, group: Any) -> np.ndarray:
 
 
 def _parts(context: Context, group: Any) -> tuple[np.ndarray, dict[Span, Any]]:
-    """A group's clusters, and its years, months and days with the values that name them."""
+    """A group's clusters, and its periods of the calendar with the values that name them."""
     point = isinstance(context, Place) and isinstance(group, tuple) and len(group) == 2
     several = pd.api.types.is_list_like(group) and not (point and isinstance(group[0], Real))
     labels, found, spans = context.labels(), set(), {}

@@ -1,6 +1,6 @@
 """The fitted state that every analysis reads, and what it makes of new documents."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -115,12 +115,31 @@ class Fitted:
         """With a last context that has no weight, to describe documents by."""
         return self._widened(self.contexts | {FURTHER: context})
 
-    def _widened(self, contexts: dict[str, Context]) -> "Fitted":
-        """With further nodes. A new group gets the mean of its parents' parts."""
+    def describing(self, table: pd.DataFrame, names: Iterable[str]) -> "Fitted":
+        """With the clusters that these rows need in the named contexts. Old nodes may move."""
+        wanted = set(map(self.number_of, names))
+        contexts, moves = dict(self.contexts), []
+        for f, (name, context) in enumerate(self.contexts.items()):
+            move = np.arange(self.graph.roots[f] - self.graph.first_nodes[f])
+            if f in wanted:
+                contexts[name], move = context._describing(as_table(table))
+            moves.append(move)
+        return self if contexts == self.contexts else self._widened(contexts, moves)
+
+    def _widened(
+        self, contexts: dict[str, Context], places: list[np.ndarray] | None = None
+    ) -> "Fitted":
+        """With further nodes, at the end unless ``places`` has those of each context's old ones.
+
+        A new group gets the mean of its parents' parts. A new cluster has none of its own, and
+        stands for the global prior, as an unseen level does.
+        """
         graph = ContextGraph([context.graph() for context in contexts.values()])
-        old, eta = graph.nodes_of(self.graph), first_eta(graph, 1)
+        old = graph.place_of(self.graph, places)[0] if places else graph.nodes_of(self.graph)
+        eta = first_eta(graph, 1)
         moves = sparse.eye_array(graph.n_nodes, format="csr")[:, old]
-        parts, clusters = moves @ self.parts, np.tile(self.pi0, (graph.n_nodes, 1))
+        parts = (moves @ self.parts)[graph.roots[graph.node_context]]
+        parts[old], clusters = self.parts, np.tile(self.pi0, (graph.n_nodes, 1))
         parts = sparse.csr_array((eta, graph.edge_parent, graph.edge_starts)) @ parts
         parts[old], clusters[old] = self.parts, self.clusters
         own = self.own_words

@@ -1,6 +1,7 @@
-"""A year, a month or a day as a group of documents: March is March, whatever the clusters are."""
+"""A period of the calendar as a group of documents: March is March, whatever the clusters are."""
 
 import re
+from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from ..contexts import Context, Timeline
 from ..contexts.columns import as_clock, as_dates, as_numbers, column_of
+from ..contexts.periods import start_of
 from ..io.cells.dates import CLOCK, DAY, MONTH, read_times
 from ..io.cells.levels import level_key
 
@@ -27,11 +29,19 @@ def span_of(context: Context, value: Any) -> Span | None:
     if not isinstance(context, Timeline):
         return None
     key = level_key(value)
+    if re.fullmatch(r"\d{3}0s", key):
+        years = np.array([0, 10]) + int(key[:4])
+        return Span(*(years if context.numeric_ else start_of(years - 1970, "year")))
     if context.numeric_:
         is_year = re.fullmatch(r"[12]\d{3}", key) and not context._binned()
         return Span(int(key), int(key) + 1) if is_year else None
     if re.fullmatch(r"\d{4}-?Q[1-4]", key):
         value = pd.Period(key)
+    if re.fullmatch(r"\d{4}-?W\d\d", key):
+        try:
+            value = pd.Period(date.fromisocalendar(int(key[:4]), int(key[-2:]), 1), "W")
+        except ValueError:  # the year has no such week
+            return None
     if isinstance(value, pd.Period):
         ends = [one.asfreq("s", "start").ordinal for one in (value, value + 1)]
         return Span(*ends)

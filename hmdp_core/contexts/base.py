@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -165,6 +166,39 @@ class Context(BaseEstimator, ABC):
         ['(missing)', 'Ann', 'Bo', 'Ann; Bo']
         """
         return self
+
+    def describing(self, metadata: pd.DataFrame) -> Self:
+        """The context with further clusters for the rows that its own do not describe.
+
+        Those are new levels and tags, values beyond the ends of a line or in a gap of it, and
+        places far outside their likeliest region. ``groups`` alone gives them the nearest cluster,
+        or none. A ``Cycle`` and an ``Embedding`` never gain any.
+
+        Returns
+        -------
+        Context
+            This one, or a copy that also has all of its clusters. Those of a line stay in order,
+            so their nodes may move.
+
+        Examples
+        --------
+        >>> from hmdp_core import Timeline
+        >>> years = Timeline("year").fit(pd.DataFrame({"year": [2022, 2023]}))
+        >>> years.describing(pd.DataFrame({"year": [2019, 2023, 2025]})).labels()
+        ['(missing)', '2019', '2022', '2023', '2025']
+        """
+        return self._describing(metadata)[0]
+
+    def _describing(self, metadata: pd.DataFrame) -> tuple[Self, np.ndarray]:
+        """``describing``, and each old node's number there."""
+        wider = copy(self)
+        moves = wider._describe(metadata)
+        before, after = (np.count_nonzero(np.diff(x.members().indptr)) for x in (self, wider))
+        return (wider, moves) if after > before else (self, np.arange(len(moves)))
+
+    def _describe(self, metadata: pd.DataFrame) -> np.ndarray:
+        """As ``_extend``, for ``describing``. It runs on a shallow copy."""
+        return np.arange(len(self.labels()))
 
     def _extend(self, metadata: pd.DataFrame) -> np.ndarray:
         """Add the clusters that further rows call for. Returns each old node's new number."""

@@ -72,6 +72,9 @@ class Category(Context):
         self.levels_ = self.levels_ + new_levels(self._levels_in(metadata), ["", *self.levels_])
         return old_nodes
 
+    def _describe(self, metadata: pd.DataFrame) -> np.ndarray:
+        return self._extend(metadata)
+
     def groups(self, metadata: pd.DataFrame) -> np.ndarray:
         """Find each row's level. A missing value has node 0.
 

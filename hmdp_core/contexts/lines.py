@@ -20,6 +20,7 @@ from .columns import (
     column_of,
     find_levels,
     holds_numbers,
+    new_levels,
 )
 from .periods import PERIODS, period_at, period_label, start_of
 from .resolution import refuse_decimal_months
@@ -55,6 +56,7 @@ class _Line(Context):
     _BELOW, _FROM = "under {}", "{} and over"
     n_clusters: int | None
     reach: int
+    _n_unordered = 0  # the last clusters, if ``describing`` met levels outside an order
 
     def fit(self, metadata: pd.DataFrame, random_state: int = 0) -> Self:
         """Cut the values into runs of about equally many rows, unless the borders are given.
@@ -79,7 +81,9 @@ class _Line(Context):
         values = self._values(column_of(metadata, self.column), fitting=True)
         values = values[np.isfinite(values)]
         self.n_rows_ = round(len(values) * self._rows_each)
-        self.spans_ = self._bins(values) if self._binned() else _runs(values, self._count())
+        count = self._count(self.n_rows_)
+        self.spans_ = self._bins(values) if self._binned() else _runs(values, count)
+        self._n_unordered = 0
         self.overflow_ = [0, 0]  # rows that each end cluster has taken from beyond the range
         return self
 
@@ -99,13 +103,42 @@ class _Line(Context):
         added = []
         for end, beyond in enumerate([values < self.spans_[0, 0], values > self.spans_[-1, 1]]):
             self.overflow_[end] += int(beyond.sum())
-            count = self.overflow_[end] * self._count() // self.n_rows_
+            count = self.overflow_[end] * self._count(self.n_rows_) // self.n_rows_
             added.append(_runs(values[beyond], count) if count else np.empty((0, 2)))
             if count:
                 self.overflow_[end] = 0
         self.spans_ = np.concatenate([added[0], self.spans_, added[1]])
         old_nodes[1:] += len(added[0])
         return old_nodes
+
+    def _describe(self, metadata: pd.DataFrame) -> np.ndarray:
+        if self.period is not None or not len(self.spans_):
+            return self._extend(metadata)
+        if self.breaks is not None:
+            return super()._describe(metadata)
+        values = self._values(column_of(metadata, self.column), fitting=False)
+        return self._insert(self._runs_in_gaps(values[np.isfinite(values)]))
+
+    def _runs_in_gaps(self, values: np.ndarray) -> np.ndarray:
+        """The parts of these values' own runs that lie in gaps, or beyond the ends.
+
+        A gap is wider than a run beside it. Any less is the room between two values of a sample.
+        """
+        first, last = self.spans_.T
+        widths, ends = last - first, np.append(-np.inf, last)
+        is_gap = np.r_[True, first[1:] - last[:-1] > np.minimum(widths[1:], widths[:-1]), True]
+        place = np.searchsorted(first, values, side="right")
+        run = np.searchsorted(_runs(values, self._count(len(values)))[:, 1], values)
+        apart = is_gap[place] & (values > ends[place])
+        parts = pd.Series(values[apart]).groupby((place + run)[apart])
+        return np.column_stack([parts.min(), parts.max()])
+
+    def _insert(self, spans: np.ndarray) -> np.ndarray:
+        """Put further spans in their places. Returns each old node's new number."""
+        moves = 1 + np.arange(len(self.spans_)) + np.searchsorted(spans[:, 0], self.spans_[:, 0])
+        places = np.searchsorted(self.spans_[:, 0], spans[:, 0])
+        self.spans_ = np.insert(self.spans_, places, spans, axis=0)
+        return np.append(MISSING, moves)
 
     def groups(self, metadata: pd.DataFrame) -> np.ndarray:
         """Find each row's nearest cluster. A missing value has node 0.
@@ -191,24 +224,26 @@ class _Line(Context):
     def _saved_params(self) -> dict[str, Any]:
         return super()._saved_params() | {"breaks": self._plain_breaks()}
 
-    def _count(self) -> int:
-        default = np.clip(np.sqrt(self.n_rows_), 10, 1000)
-        return cluster_count(self.n_clusters, default)
+    def _count(self, n_rows: int) -> int:
+        return cluster_count(self.n_clusters, np.clip(np.sqrt(n_rows), 10, 1000))
 
     def _default_name(self) -> str:
         return str(self.column)
 
     def _labels(self) -> list[str]:
-        if self.breaks is not None and len(self.spans_):
-            starts = [self._spell(value) for value in self.spans_[1:, 0]]
+        size = len(self.spans_) - self._n_unordered
+        if self.breaks is not None and size:
+            starts = [self._spell(value) for value in self.spans_[1:size, 0]]
             below = [self._BELOW.format(start) for start in starts]
             inner = map("{} to {}".format, starts, below[1:])
-            return [below[0], *inner, self._FROM.format(starts[-1])]
+            unordered = map(self._spell, self.spans_[size:, 0])
+            return [below[0], *inner, self._FROM.format(starts[-1]), *unordered]
         ends = ([self._spell(value) for value in span] for span in self.spans_)
         return [first if first == last else f"{first} to {last}" for first, last in ends]
 
     def _links(self) -> sparse.sparray:
-        return chain(len(self.spans_), self.reach, closed=False)
+        path = chain(len(self.spans_) - self._n_unordered, self.reach, closed=False)
+        return sparse.block_diag([path, chain(self._n_unordered, 0, closed=False)])
 
     @abstractmethod
     def _values(self, column: pd.Series, *, fitting: bool) -> np.ndarray:
@@ -221,7 +256,7 @@ class _Line(Context):
 class Ordinal(_Line):
     """Numbers or ordered levels, cut into clusters with about equally many rows.
 
-    A number outside the training range gets the nearest cluster.
+    A number outside the training range gets the prior of the nearest cluster.
 
     Parameters
     ----------
@@ -243,6 +278,8 @@ class Ordinal(_Line):
     >>> Ordinal("age", breaks=[18, 65]).fit(pd.DataFrame({"age": [18, 70]})).labels()
     ['(missing)', 'under 18', '18 to under 65', '65 and over']
     """
+
+    levels_: list[str]
 
     def __init__(
         self,
@@ -267,6 +304,17 @@ class Ordinal(_Line):
         levels = None if self.levels is None else [level_name(level) for level in self.levels]
         return super()._saved_params() | {"levels": levels}
 
+    def _describe(self, metadata: pd.DataFrame) -> np.ndarray:
+        if not self.levels_:
+            return super()._describe(metadata)
+        column = column_of(metadata, self.column)
+        known = self._values(column, fitting=False) != _UNSEEN_VALUE
+        moves = super()._describe(column[known].to_frame())
+        names = new_levels(set(as_levels(column)[1]), ["", *self.levels_])
+        self._insert(len(self.levels_) + np.arange(len(names)).repeat(2).reshape(-1, 2))
+        self.levels_, self._n_unordered = self.levels_ + names, self._n_unordered + len(names)
+        return moves
+
     def _values(self, column: pd.Series, *, fitting: bool) -> np.ndarray:
         if fitting:
             order: Any = self.levels
@@ -276,7 +324,7 @@ class Ordinal(_Line):
                 and column.cat.ordered
             ):
                 order = column.cat.categories
-            self.levels_: list[str] = [] if order is None else [level_name(one) for one in order]
+            self.levels_ = [] if order is None else [level_name(one) for one in order]
             if len({"", *self.levels_}) <= len(self.levels_):
                 raise ValueError(
                     f"the levels of {self.column!r} repeat or are empty: {self.levels_}"
@@ -303,7 +351,7 @@ class Timeline(_Line):
 
     They have about equally many rows, unless ``period`` or ``breaks`` is given. Then one without
     rows is a cluster too, so that a gap stays a gap. A time outside the training range gets the
-    nearest period.
+    prior of the nearest period.
 
     Parameters
     ----------

@@ -13,6 +13,9 @@ from .columns import column_of
 from .sphere import FisherMixture, coarse_regions, degrees, neighbours, unit_vectors
 
 _POINTS_A_REGION = 40  # a sample of this size is enough to place the regions
+_FAR = 6  # standard deviations from a region's centre, along the way to a row
+_TIGHT = 1e4  # the κ of a region with a standard deviation of 64 km
+_MOST_APART = 32  # regions, up to which remote places get more than a fit would give them
 
 
 def coordinates(metadata: pd.DataFrame, latitude: str, longitude: str) -> np.ndarray:
@@ -22,6 +25,23 @@ def coordinates(metadata: pd.DataFrame, latitude: str, longitude: str) -> np.nda
     refuse_rows(columns[0], np.abs(lat) > 90, "is not a latitude; are the columns swapped?")
     refuse_rows(columns[1], (lon < -180) | (lon > 360), "is not a longitude in degrees")
     return np.column_stack([lat, lon])
+
+
+def _regions(points: np.ndarray, count: int, seed: int) -> FisherMixture:
+    if not len(points):
+        return FisherMixture(np.empty((0, 3)), np.empty(0))
+    if len(points) > (sample_size := max(_POINTS_A_REGION * count, 5000)):
+        points = np.random.default_rng(seed).choice(points, sample_size, replace=False)
+    return coarse_regions(points, count, seed)
+
+
+def _far_from(regions: FisherMixture, points: np.ndarray) -> np.ndarray:
+    """The points that are far outside their likeliest region, by its own spread."""
+    if not len(regions.kappas):
+        return points
+    own = regions.predict(points)
+    squares = ((points - regions.centres[own]) ** 2).sum(axis=1)
+    return np.asarray(points[regions.kappas[own] * squares > _FAR**2])
 
 
 class Place(Context):
@@ -77,16 +97,30 @@ class Place(Context):
         ['(missing)', '-34.0000, 151.0000', '50.0000, 8.0000']
         """
         points = self._points(metadata)[0]
-        rows = len(points) * self._rows_each
-        count = cluster_count(self.n_clusters, np.clip(np.sqrt(rows) / 2, 2, 1000))
-        sample_size = max(_POINTS_A_REGION * count, 5000)
-        if len(points) > sample_size:
-            points = np.random.default_rng(random_state).choice(points, sample_size, replace=False)
-        self.centres_, self.kappas_ = np.empty((0, 3)), np.empty(0)
-        if len(points):
-            self.centres_, self.kappas_ = coarse_regions(points, count, random_state)
-        self.links_ = np.array(neighbours(self.centres_).nonzero())
+        self._adopt(_regions(points, self._count(len(points) * self._rows_each), random_state))
         return self
+
+    def _count(self, n_rows: float) -> int:
+        return cluster_count(self.n_clusters, np.clip(np.sqrt(n_rows) / 2, 2, 1000))
+
+    def _adopt(self, regions: FisherMixture) -> None:
+        self.centres_, self.kappas_ = regions
+        self.links_ = np.array(neighbours(self.centres_).nonzero())
+
+    def _describe(self, metadata: pd.DataFrame) -> np.ndarray:
+        points, old_nodes = self._points(metadata)[0], super()._describe(metadata)
+        far = _far_from(regions := FisherMixture(self.centres_, self.kappas_), points)
+        while len(far):  # new regions may leave rows out in their turn
+            count, widest = self._count(len(far)), regions.kappas.min(initial=_TIGHT)
+            # Or a few rows from three continents would share two regions, at sea.
+            while (new := _regions(far, count, 0)).kappas.min() < widest and count < _MOST_APART:
+                count *= 2
+            regions = FisherMixture(*map(np.concatenate, zip(regions, new, strict=True)))
+            if len(left := _far_from(regions, points)) >= len(far):
+                break
+            self._adopt(regions)
+            far = left
+        return old_nodes
 
     def _extend(self, metadata: pd.DataFrame) -> np.ndarray:
         old_nodes = super()._extend(metadata)

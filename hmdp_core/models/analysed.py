@@ -54,7 +54,8 @@ class AnalysedModel(ContextModel):
         Parameters
         ----------
         documents, metadata
-            The documents to describe. By default, those that ``fit`` was given.
+            The documents to describe. By default, those that ``fit`` was given. New levels, times
+            and places get clusters of their own, as in :meth:`prevalence`.
         level
             The confidence level of each interval.
 
@@ -81,7 +82,7 @@ class AnalysedModel(ContextModel):
             raise ValueError("the model has no context")
         if explained is None or documents is not None or metadata is not None:
             reason = "the model has no record of importance"
-            given = self._described(documents, metadata, self.contexts_, reason)
+            given = self._described(documents, metadata, self.contexts_, reason, own_clusters=True)
             given = given.under_own_priors(range(len(self.contexts_)))
             explained = explained_in(given)
         return importance.importance(explained, list(self.contexts_), level)
@@ -109,7 +110,8 @@ class AnalysedModel(ContextModel):
             as ``Timeline("date", period="year")``. A column of more than 100 different numbers or
             times is cut into runs.
         documents, metadata
-            The documents to describe. By default, those that ``fit`` was given.
+            The documents to describe. By default, those that ``fit`` was given. Levels, times and
+            places that the fit's clusters do not describe get clusters of their own.
         cluster
             A column, or a label for each row, within which documents are not independent: their
             speech, author or thread. It needs the documents, and changes only the intervals.
@@ -123,8 +125,8 @@ class AnalysedModel(ContextModel):
         -------
         DataFrame
             ``cluster``, ``topic``, ``share``, ``lower``, ``upper`` and the cluster's number of
-            ``documents``, in the order of the clusters. ``"(missing)"`` and ``"(unseen)"`` appear
-            if they have documents. Those without a known word are counted, but inform no share.
+            ``documents``, in the order of the clusters. ``"(missing)"`` appears if it has
+            documents. Those without a known word are counted, but inform no share.
             A cluster with nothing to go by has its ``cluster_topics``, and bounds of 0 and 1.
             So has one with fewer than five documents, unless you pass the documents.
 
@@ -168,8 +170,9 @@ class AnalysedModel(ContextModel):
         a, b
             A cluster's label, or a list of them. A value of the column, or for a place the tuple
             ``(latitude, longitude)``, stands for the whole cluster that it falls in. On a timeline,
-            ``"2020-03"`` is all of March, and likewise a year or a day: exactly with the documents,
-            and else by the clusters that lie mostly in it. Values outside the data are refused.
+            ``"2020-03"`` is all of March, and likewise a day, ``"2020-W10"``, ``"2020-Q1"``, a year
+            or ``"1970s"``: exactly with the documents, and else by the clusters that lie mostly in
+            it. Values outside the data are refused.
         name, documents, metadata, cluster, level, topic_error
             As for :meth:`prevalence`.
         adjust
@@ -636,6 +639,7 @@ class AnalysedModel(ContextModel):
         why: str = "a model does not keep its documents",
         *,
         further: Context | None = None,
+        own_clusters: bool = False,
         topic_error: bool = True,
     ) -> Described:
         """Documents, and how to score them. Contexts that are not ``needed`` may lack columns."""
@@ -643,7 +647,9 @@ class AnalysedModel(ContextModel):
             raise ValueError(f"{why}; pass documents and metadata")
         counts, table = self._read(documents, metadata)
         calibration = self.summary_.calibration if self.summary_ else None
-        given = describe(self.fitted_, calibration, counts, table, needed, self.n_jobs, further)
+        given = describe(
+            self.fitted_, calibration, counts, table, needed, self.n_jobs, further, own_clusters
+        )
         return replace(given, calibration=_with_error(given.calibration, topic_error))
 
     def _described_by(
@@ -662,7 +668,7 @@ class AnalysedModel(ContextModel):
         else:
             key, further = FURTHER, prevalence.context_for(name, as_table(metadata))
         given = self._described(
-            documents, metadata, others, further=further, topic_error=topic_error
+            documents, metadata, others, further=further, own_clusters=True, topic_error=topic_error
         )
         return given, key
 

@@ -152,7 +152,7 @@ def test_no_row_is_lost_and_empty_documents_inform_nothing(model, data):
     assert_sound(found)
     sizes = found.groupby("cluster", sort=False)["documents"].first().to_dict()
     assert list(sizes.items()) == [
-        ("(missing)", 1), ("0", 101), ("1", 2), ("2", 0), ("3", 0), ("(unseen)", 1),
+        ("(missing)", 1), ("0", 101), ("1", 2), ("2", 0), ("3", 0), ("new", 1),
     ]  # fmt: skip
     alone = model.prevalence("desk", counts[:100], table[:100].assign(desk=0))
     assert np.allclose(found[BOUNDS][4:8], alone[BOUNDS][:4])
