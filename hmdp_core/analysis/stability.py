@@ -3,17 +3,38 @@
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import entr
 
 from .fitted import Fitted
 
-LEAST_TOKENS = 1_000
+LEAST_SUPPORT = 0.7  # at which half the topics of the tuning corpora come back
+
+
+def topic_support(fitted: Fitted, n_tokens: float) -> pd.Series:
+    """For each topic shown: its tokens per word, times the odds that its words are its own.
+
+    The number of its words is its perplexity. The odds are (e − s) / (1 − e), where e is its mean
+    share of the uses of its words, and s, its share of all tokens, is what chance would give.
+    """
+    topics, whole = fitted.shown, fitted.curated
+    if len(whole.used) == 1:  # any fit finds the corpus's word frequencies
+        return pd.Series(np.inf, topics)
+    phi, shares = whole.topic_word[topics], whole.topic_shares[topics]
+    tokens_per_word = n_tokens * shares / np.exp(entr(phi).sum(axis=1))
+    own = shares * (phi**2 / np.maximum(whole.topic_shares @ whole.topic_word, 1e-30)).sum(axis=1)
+    return pd.Series(tokens_per_word * (own - shares) / np.maximum(1 - own, 1e-9), topics)
 
 
 def unstable_topics(
-    fitted: Fitted, counts: sparse.csr_array, table: pd.DataFrame, n_jobs: int | None
+    fitted: Fitted,
+    counts: sparse.csr_array,
+    table: pd.DataFrame | None = None,
+    n_jobs: int | None = None,
+    word_totals: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Those of the topics shown, the least stable first."""
-    topics = fitted.shown
-    tokens = fitted.curated.topic_shares[topics] * counts.sum()
-    order = np.argsort(tokens, kind="stable")
-    return np.asarray(topics[order][tokens[order] < LEAST_TOKENS])
+    """The topics shown that have too little support, the least first.
+
+    Only the fit decides that. So pass its ``word_totals``, unless ``counts`` is all that it read.
+    """
+    support = topic_support(fitted, (counts if word_totals is None else word_totals).sum())
+    return np.asarray(support[support < LEAST_SUPPORT].sort_values(kind="stable").index)

@@ -15,7 +15,7 @@ from ..text.vocabulary import Words, commonest_forms, forms_of, one_piece
 MOST_WORDS = 10
 _CHARACTERS = 10**6  # that are read
 _TOKEN = 8  # characters that a token of a list counts for
-_PILOT = 200  # documents that tell how long one is
+_PILOT = 50  # documents that tell how long one is
 _FEWEST = 20  # documents in a sample; longer ones are cut, so that none decides alone
 
 
@@ -48,7 +48,7 @@ def unknown_words(model: TopicModel, documents: pd.Series) -> Unknown:
     spread = pd.Series(*piece.tokens.spread(new)[::-1]).sort_index().nlargest(MOST_WORDS)
     forms = forms_of(one_piece(lambda _: piece), (), set(spread.index))
     commonest = [
-        (word, n) for key, n in spread.items() if key for word in commonest_forms(forms, {str(key)})
+        (word, n) for key, n in spread.items() if n for word in commonest_forms(forms, {str(key)})
     ]
     return Unknown(float(n_new / max(n_read, 1)), commonest, sampled)
 
