@@ -10,7 +10,7 @@ from scipy import sparse
 from ..contexts import Context
 from ..inference.graph import Corpus
 from .columns import contexts_in
-from .fitted import Fitted
+from .fitted import FURTHER, Fitted
 from .importance import Explained, explain
 from .nesting import wholes_of
 from .scores import Calibration
@@ -66,7 +66,7 @@ def describe(
     read |= {f for f in contexts_in(fitted, table) if f in own or calibration is None}
     if further is not None:
         read.add(len(fitted.contexts))
-        fitted = fitted.with_context(further)
+        fitted = fitted.with_contexts({FURTHER: further})
     fitted, nodes = fitted.placed(table, read)
     corpus = Corpus(counts, nodes)
     calibration = calibration or scored_sample(fitted, corpus, n_jobs).calibration

@@ -111,9 +111,9 @@ class Fitted:
         fitted = self if contexts == self.contexts else self._widened(contexts)
         return fitted, fitted.graph.nodes(groups_of(contexts, metadata, only), len(metadata))
 
-    def with_context(self, context: Context) -> "Fitted":
-        """With a last context that has no weight, to describe documents by."""
-        return self._widened(self.contexts | {FURTHER: context})
+    def with_contexts(self, further: dict[str, Context]) -> "Fitted":
+        """With last contexts that have no weight, to describe documents by."""
+        return self._widened(self.contexts | further)
 
     def describing(self, table: pd.DataFrame, names: Iterable[str]) -> "Fitted":
         """With the clusters that these rows need in the named contexts. Old nodes may move."""

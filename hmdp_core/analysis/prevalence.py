@@ -58,15 +58,23 @@ def prevalence(
 
 def sums_by(described: Described, name: str, cluster: Any) -> tuple[Calibration, Sums]:
     """What ``prevalence`` needs of passed documents, for the clusters of one context."""
+    return sums_by_each(described, name, [name], cluster)[0]
+
+
+def sums_by_each(
+    described: Described, name: str, groupings: list[str], cluster: Any
+) -> list[tuple[Calibration, Sums]]:
+    """For several contexts that group the documents, from one scoring under that of ``name``."""
     f, nesting = described.fitted.number_of(name), nesting_of(described.table, cluster)
     check_prevalence_size(len(described.fitted.contexts[name].labels()), described.fitted.n_topics)
     fitted, corpus = described.under_own_priors([f]).fitted, described.corpus
     given = (fitted, described.calibration, corpus, described.n_jobs)
     if nesting.wholes is None and nesting.clusters is None:
-        return described.curated, sums_of(*given)
+        return [(described.curated, sums_of(*given))] * len(groupings)
     scores = gathered(scores_in_chunks(*given), (len(corpus.nodes), fitted.n_topics))
-    sums, spread = nested_sums(fitted.members(), corpus.nodes[:, f], corpus.counts, scores, nesting)
-    return described.curated._replace(dispersion=spread), sums
+    columns = (corpus.nodes[:, fitted.number_of(one)] for one in groupings)
+    found = (nested_sums(fitted.members(), one, corpus.counts, scores, nesting) for one in columns)
+    return [(described.curated._replace(dispersion=spread), sums) for sums, spread in found]
 
 
 def context_for(name: Any, table: pd.DataFrame) -> Context:

@@ -46,12 +46,18 @@ class Calibration(NamedTuple):
         )
 
 
-def _room(fitted: Fitted) -> np.ndarray:
-    """The mean of p(1 − p) over the training documents' priors, if the contexts are independent."""
+def room_matrix(fitted: Fitted) -> np.ndarray:
+    """The mean of diag(p) − ppᵀ over the training priors, if the contexts are independent."""
     weights = fitted.group_sizes[:, None] / max(fitted.group_sizes[-1], 1)
     means = np.add.reduceat(weights * fitted.parts, fitted.graph.first_nodes)
-    between = (weights * fitted.parts**2).sum(axis=0) - (means**2).sum(axis=0)
-    return np.asarray(np.maximum(fitted.topic_shares * (1 - fitted.topic_shares) - between, 1e-9))
+    between = (weights * fitted.parts).T @ fitted.parts - means.T @ means
+    shares = fitted.topic_shares
+    return np.asarray(np.diag(shares) - np.outer(shares, shares) - between)
+
+
+def _room(fitted: Fitted) -> np.ndarray:
+    """The mean of p(1 − p)."""
+    return np.asarray(np.maximum(np.diag(room_matrix(fitted)), 1e-9))
 
 
 class Scored(NamedTuple):

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.special import entr
 
 from .fitted import Fitted
@@ -25,16 +24,7 @@ def topic_support(fitted: Fitted, n_tokens: float) -> pd.Series:
     return pd.Series(tokens_per_word * (own - shares) / np.maximum(1 - own, 1e-9), topics)
 
 
-def unstable_topics(
-    fitted: Fitted,
-    counts: sparse.csr_array,
-    table: pd.DataFrame | None = None,
-    n_jobs: int | None = None,
-    word_totals: np.ndarray | None = None,
-) -> np.ndarray:
-    """The topics shown that have too little support, the least first.
-
-    Only the fit decides that. So pass its ``word_totals``, unless ``counts`` is all that it read.
-    """
-    support = topic_support(fitted, (counts if word_totals is None else word_totals).sum())
+def unstable_topics(fitted: Fitted, n_tokens: float) -> np.ndarray:
+    """The topics shown that have too little support, the least first. The tokens are the fit's."""
+    support = topic_support(fitted, n_tokens)
     return np.asarray(support[support < LEAST_SUPPORT].sort_values(kind="stable").index)

@@ -5,12 +5,14 @@ import shlex
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import typer
 
 from ..report import Results, Source, facts, write_results
+from ..report.cautions import cautions
 from ..report.evidence import Evidence
 from ..report.streamed import write_streamed
 from .contexts import links_from
@@ -45,6 +47,7 @@ def noting(notes: list[str]) -> Iterator[None]:
 
 def write(results: Results, options: Fit | Apply | Demo) -> None:
     results.command, title = _command(options), _title(options, results.source)
+    results.quoting = not getattr(options, "no_quotes", False)
     with _writing(options.out), noting(results.source.notes):
         evidence = write_results(options.out, results, title, overwrite=options.overwrite)
     _tell(evidence, options.out)
@@ -52,12 +55,13 @@ def write(results: Results, options: Fit | Apply | Demo) -> None:
 
 def write_parts(model: Any, parts: Parts, options: Fit | Apply, applied: str | None = None) -> None:
     """``write``, in one pass over the parts."""
-    pieces, outline = parts.sources([*getattr(model, "contexts_", {}).values()]), parts.outline()
+    pieces = partial(parts.sources, [*getattr(model, "contexts_", {}).values()])
+    outline = parts.outline()
     with _writing(options.out), noting(parts.notes):
         evidence = write_streamed(
             options.out, model, pieces, outline, _title(options, outline), applied=applied,
             curated=bool(getattr(options, "curation", None)), command=_command(options),
-            overwrite=options.overwrite,
+            quoting=not options.no_quotes, overwrite=options.overwrite,
         )  # fmt: skip
     _tell(evidence, options.out)
 
@@ -77,7 +81,7 @@ def _writing(out: Path) -> Iterator[None]:
 
 def _tell(evidence: Evidence, out: Path) -> None:
     typer.echo(facts.summary(evidence.results))
-    for caution in facts.cautions(evidence.results):
+    for caution in cautions(evidence.results):
         typer.echo(f"Note: {caution}")
     if evidence.effects is not None:
         typer.echo(facts.finding(evidence))

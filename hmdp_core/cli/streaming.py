@@ -85,7 +85,7 @@ class Parts:
                 for one in source.by_row().values():
                     one.index, one.attrs = rows, one.attrs | {"source": str(self.path)}
             yield source
-        if skipped:
+        if skipped and blank_note(skipped) not in self.notes:
             self.notes.append(blank_note(skipped))
 
     def gathered(self, contexts: Sequence[Context]) -> Source | None:

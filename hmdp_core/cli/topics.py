@@ -27,7 +27,7 @@ def _repeated(metavar: str, text: str, panel: str | None = CONTEXTS) -> Any:
     return _option(panel, metavar, text, default_factory=list, show_default=False)
 
 
-def _flag(panel: str, name: str, text: str) -> Any:
+def _flag(panel: str | None, name: str, text: str) -> Any:
     return typer.Option(name, help=text, rich_help_panel=panel)
 
 
@@ -62,6 +62,9 @@ class Shared:
 
     id: Annotated[str | None, _option(None, "COL", "A column that names each document.")] = None
     title: Annotated[str | None, typer.Option(help="The report's heading.")] = None
+    no_quotes: Annotated[
+        bool, _flag(None, "--no-quotes", "Leave out documents' texts and metadata, for sharing.")
+    ] = False
     overwrite: Overwrite = False
     effect: Annotated[
         str | None,

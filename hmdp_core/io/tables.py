@@ -46,6 +46,8 @@ def write_csv(path: Path, table: pd.DataFrame, float_format: str | None = "%.6g"
 def write_shares(path: Path, keys: pd.DataFrame, shares: np.ndarray, names: Sequence[str]) -> None:
     """Write ``keys``, of text and whole numbers, beside shares from 0 to 1 with six decimals.
 
+    A row of NaN gives empty cells.
+
     >>> path = getfixture("tmp_path") / "shares.csv"
     >>> write_shares(path, pd.DataFrame({"id": ["a,b"]}), np.array([[1 / 3, 1]]), ["x", "y"])
     >>> path.read_text().split()
@@ -99,6 +101,8 @@ _LAST_DIGITS = _eight_bytes(["\0" * 5 + f"{n:03}" for n in range(1000)])
 
 def _write_lines(file: BinaryIO, starts: Any, shares: np.ndarray) -> None:
     rows, columns = shares.shape
+    if (empty := np.isnan(shares).all(axis=1)).any():
+        shares = np.where(empty[:, None], 0, shares)
     if not (shares.min() >= 0 and shares.max() < 1 + 4e-7):
         raise ValueError("shares must lie between 0 and 1")
     millionths = (shares * 1e6 + 0.5).astype(np.int32)
@@ -109,5 +113,7 @@ def _write_lines(file: BinaryIO, starts: Any, shares: np.ndarray) -> None:
     digits[:] = _FIRST_DIGITS.take(first) | _LAST_DIGITS.take(millionths - 1000 * first)
     borders = pa.py_buffer(np.arange(rows + 1, dtype=np.int64) * line.shape[1])
     ends = pa.LargeStringArray.from_buffers(rows, borders, pa.py_buffer(line))
+    if empty.any():
+        ends = pc.if_else(empty, pa.scalar("," * columns + "\n", pa.large_string()), ends)
     lines = pc.binary_join_element_wise(starts, ends, pa.scalar("", pa.large_string()))
     file.write(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])

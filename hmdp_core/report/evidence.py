@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .results import Results
+from .results import Results, beside
 
 FALSE_DISCOVERIES = 0.05
 # A spline's coefficients mean nothing one by one; its trend shows them together.
@@ -19,7 +19,7 @@ class Evidence:
         self.results, self.effects, self.trends = results, None, {}
         model, asked, rows = results.model, results.questions, results.source.rows
         if asked.formula is not None and rows.kept is not None:
-            table = _beside(rows.kept[asked.covariates], rows.metadata)
+            table = beside(rows.kept[asked.covariates], rows.metadata)
             given, cluster = (results.counts, table), results.clusters
             self.effects = model.effects(asked.formula, *given, cluster=cluster)
             self.trends = {
@@ -50,22 +50,13 @@ class Evidence:
         return self.results.with_names(pd.concat(parts)) if parts else None
 
     def _wording(self, context: Any, a: str, b: str) -> pd.DataFrame | None:
-        results, rows = self.results, self.results.source.rows
-        table = rows.metadata if rows.kept is None else _beside(rows.metadata, rows.kept)
-        given = (results.topics, context, a, b, results.counts, table)
+        results = self.results
+        given = (results.topics, context, a, b, results.counts, results.table)
         try:
             return pd.DataFrame(results.model.wording(*given, cluster=results.clusters))
         except ValueError as error:  # no reason to lose the fit
             warnings.warn(f"no wording: {error}", stacklevel=1)
             return None
-
-
-def _beside(table: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-    """With the columns that only ``other`` has."""
-    table = table.copy(deep=False)
-    for name in other.columns.difference(table.columns):
-        table[name] = other[name].array
-    return table
 
 
 def _spelt(value: Any) -> Any:

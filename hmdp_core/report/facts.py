@@ -4,16 +4,11 @@ from typing import Any
 
 import pandas as pd
 
+from ..analysis.sums import FEWEST_KEPT
 from ..contexts import Category, Cycle, Embedding, Network, Ordinal, Place, Tags, Timeline
-from ..contexts.base import MISSING_LABEL, UNSEEN
-from ..inference.constants import RELAXATION
-from ..io.header import name_key
-from .charts import clusters_of
 from .evidence import FALSE_DISCOVERIES, Evidence
 from .results import Results
 from .wording import counted, points, shortened
-
-_CELL_ERRORS = ["#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"]
 
 
 def summary(results: Results) -> str:
@@ -52,65 +47,16 @@ def largest_effects(evidence: Evidence, most: int) -> list[str]:
     ]
 
 
-def cautions(results: Results) -> list[str]:
-    """What a reader should know before trusting the results."""
-    model, found = results.model, list(results.source.notes)
-    if results.n_empty > results.size / 2:
-        found.append("Most documents are empty. Is this the right column, in the right language?")
-    documents = results.source.documents
-    if documents.dtype != object and len(lost := documents[documents.isin(_CELL_ERRORS)]):
-        found.append(
-            f"A spreadsheet's error stands in place of {counted(len(lost), 'text')}, such as "
-            f"{lost.iloc[0]} in {results.source.unit or 'row'} {lost.index[0]}."
-        )
-    if not results.applied and not model.converged_:
-        found.append(_ending(model))
-    for name, context in results.contexts.items():
-        if results.applied and (beyond := _beyond_training(context, results.source.metadata)):
-            found.append(f"{name}: {beyond}")
-        if isinstance(context, Category) and (alike := _spelt_alike(context.levels_)):
-            found.append(f"{name}: {alike} look alike, but count as different levels.")
-    return found
-
-
-def _ending(model: Any) -> str:
-    """Of a fit that has not converged. A pass takes several sweeps, so a few may be left over."""
-    sweeps = counted(model.n_iter_, "sweep")
-    if model.n_iter_ + len(RELAXATION) > model.max_iter:
-        return f"--max-iter cut the fit short, after {sweeps}."
-    return (
-        f"The fit began on a sample, and ended after {sweeps}, at the limit of passes for a corpus "
-        "of this size. A larger --max-iter adds none. To see which topics are stable, compare a "
-        "fit with another --seed."
-    )
-
-
-def _spelt_alike(levels: list[str]) -> str:
-    """The first two levels that differ only in case, spacing, Unicode form or a full stop.
-
-    >>> _spelt_alike(["BBC", "NPR", "bbc."])
-    "'BBC' and 'bbc.'"
-    """
-    seen: dict[str, str] = {}
-    for level in levels:
-        key = name_key(level).rstrip(".")
-        if seen.setdefault(key, level) != level:
-            return f"{shortened(seen[key], 60)!r} and {shortened(level, 60)!r}"
-    return ""
-
-
-def _beyond_training(context: Any, metadata: pd.DataFrame) -> str:
-    if not isinstance(context, Category | Ordinal | Timeline):
-        return ""
-    parts = []
-    if unseen := int((context.covering(metadata).groups(metadata) == UNSEEN).sum()):
-        parts.append(f"{counted(unseen, 'document')} with a value that the fit never saw.")
-    if not isinstance(context, Category) and (outside := int(context.outside(metadata).sum())):
-        parts.append(
-            f"{counted(outside, 'document')} outside the fit's range, and counted with its "
-            "nearest cluster."
-        )
-    return " ".join(parts)
+def public_effects(evidence: Evidence, effects: pd.DataFrame) -> pd.DataFrame:
+    """Where nothing is quoted, without the terms that name a level of very few documents."""
+    results, terms = evidence.results, effects["term"].drop_duplicates()
+    if results.quoting or (kept := results.source.kept) is None:
+        return effects
+    factors = {*results.questions.covariates} - {*results.questions.trending(results.source)}
+    sizes = (kept[name].astype(str).str.strip().value_counts() for name in factors)
+    rare = {level for one in sizes for level in one.index[one < FEWEST_KEPT]}
+    naming = terms.str.findall(r"\[(?:\w\.)?(.*?)\](?=:|$)").map(rare.intersection).map(bool)
+    return pd.DataFrame(effects[~effects["term"].isin(terms[naming])])
 
 
 def context_outline(context: Any) -> str:
@@ -133,14 +79,6 @@ def context_outline(context: Any) -> str:
     if breaks := getattr(context, "breaks", None):
         clock = f", cut at {shortened(', '.join(map(str, breaks)), 80)}{clock}"
     return f"{kind} of {counted(size, noun)}{clock}"
-
-
-def n_missing(results: Results, name: str) -> int:
-    """The documents that have no value in a context."""
-    if name not in results.prevalence:
-        return 0
-    label, size = clusters_of(results.prevalence[name]).iloc[0]
-    return int(size) * (label == MISSING_LABEL)
 
 
 def text_steps(results: Results) -> list[str]:

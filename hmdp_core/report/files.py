@@ -114,8 +114,10 @@ def _typical(results: Results) -> pd.DataFrame:
     topics, ranks, rows = np.array(found, int).reshape(-1, 3).T
     table = pd.DataFrame({"topic": topics, "rank": ranks})
     table = table.join(_keys(results, rows, [*table, "name", "share", "text"]))
-    quotes = [quote for some in results.quotes.values() for quote in some]
-    return table.assign(share=results.shares[rows, topics], text=quotes)
+    table["share"] = results.shares[rows, topics]
+    if results.quoting:
+        table["text"] = [quote for some in results.quotes.values() for quote in some]
+    return table
 
 
 def _correlations(results: Results) -> pd.DataFrame:
@@ -160,7 +162,9 @@ def append_documents(file: BinaryIO, results: Results, first: int) -> None:
 def _write_passages(path: Path, results: Results) -> None:
     rows = np.arange(len(results.shares))
     keys = _keys(results, rows, ["words", "text", *topic_columns(results.model.topic_names_)])
-    keys = keys.assign(words=results.counts.sum(axis=1).astype(int), text=results.texts(rows))
+    keys["words"] = results.counts.sum(axis=1).astype(int)
+    if results.quoting:
+        keys["text"] = results.texts(rows)
     with replacing(path) as file:
         _append_topics(file, results, keys, results.shares)
 
@@ -178,4 +182,5 @@ def _write_prevalence(path: Path, results: Results) -> None:
     keys = ["context", "cluster", "documents", "topic"]
     parts = [table.assign(context=name) for name, table in results.prevalence.items()]
     table = pd.concat(parts) if parts else pd.DataFrame(columns=keys + _BOUNDED)
-    write_shares(path, results.with_names(table[keys]), table[_BOUNDED].to_numpy(float), _BOUNDED)
+    shares = np.where(table[["documents"]] > 0, table[_BOUNDED].to_numpy(float), np.nan)
+    write_shares(path, results.with_names(table[keys]), shares, _BOUNDED)

@@ -10,11 +10,17 @@ import pandas as pd
 from scipy import sparse
 
 from ..analysis.nesting import wholes_of
+from ..analysis.prevalence import context_for
+from ..analysis.stability import unstable_topics
 from ..analysis.sums import informative, membership
 from ..analysis.typical import typical_documents, typical_rows
+from ..contexts.sampling import columns_of
 from ..models import HMDP
 from ..text.counts import count_duplicates
+from .breakdowns import Breakdown, Covariate, against_fit, covariate, stored
+from .groupings import OWN
 from .source import Questions, Source
+from .unknown import Unknown, unknown_words
 
 N_WORDS, N_TYPICAL = 20, 5
 _LONGEST_QUOTE = 1_000  # characters that are quoted without a look for the best passage
@@ -39,6 +45,7 @@ class Results:
     questions: Questions = Questions()
     topic_counts: pd.DataFrame | None = None
     curated: bool = False  # whether the model differs from the one that was applied
+    quoting: bool = True  # whether the results may show a document's text and metadata
 
     @property
     def saves_model(self) -> bool:
@@ -190,23 +197,61 @@ class Results:
         return {name: self.model.own_words(name, N_WORDS) for name in names if len(self.weights)}
 
     @cached_property
-    def prevalence(self) -> dict[str, pd.DataFrame]:
-        names = self.contexts if isinstance(self.model, HMDP) else ()
-        return {name: self._prevalence(name) for name in names}
+    def unknown(self) -> Unknown:
+        return unknown_words(self.model, self.source.documents)
 
-    def _prevalence(self, name: str) -> pd.DataFrame:
-        # The model's own summary saves a pass over the documents, but leaves out small clusters.
-        nested = self.wholes is not None or self.clusters is not None
-        table = None if self.applied or nested else self.model.prevalence(name)
-        if table is None or _leaves_open(table):
-            given = (self.counts, self.source.rows.metadata)
-            table = self.model.prevalence(name, *given, cluster=self.clusters)
-        return self.of_used_topics(table)
+    @cached_property
+    def unstable(self) -> np.ndarray:
+        return unstable_topics(self.model.fitted_, self.model._word_totals.sum())
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The rows' metadata, and the columns that the questions read."""
+        rows = self.source.rows
+        return rows.metadata if rows.kept is None else beside(rows.metadata, rows.kept)
+
+    @cached_property
+    def covariates(self) -> list[Covariate]:
+        """The contexts, and then the factors that the questions name."""
+        if not isinstance(self.model, HMDP) or not (self.model.summary_ or self.has_words.any()):
+            return []
+        asked, known = self.questions, columns_of(self.contexts.values())
+        columns = [name for name in asked.covariates if name not in asked.trending(self.source)]
+        columns += columns_of(asked.wording[:1] if asked.wording else [])
+        factors = [context_for(x, self.table) for x in dict.fromkeys(columns) if x not in known]
+        given = (self.counts, self.table, self.clusters, not self.applied)
+        return [covariate(self.model, name, *given) for name in [*self.contexts, *factors]]
+
+    @cached_property
+    def in_fit(self) -> dict[str, Breakdown]:
+        """The training documents by each context, unless these seem to be the same."""
+        if not (self.applied and self.covariates and self.model.summary_):
+            return {}
+        fits = {name: stored(self.model, name) for name in self.contexts}
+        same = (
+            np.array_equal(fits[one.name].sums.documents, one.by_scale[OWN].sums.documents)
+            for one in self.covariates[: len(fits)]
+        )
+        return {} if all(same) else fits
+
+    @cached_property
+    def public_covariates(self) -> list[Covariate]:
+        """As the page has them. The last may set these documents against the fit's."""
+        found = self.covariates + against_fit(self.covariates, self.in_fit)
+        return [one if self.quoting else one.anonymised() for one in found]
+
+    @property
+    def prevalence(self) -> dict[str, pd.DataFrame]:
+        found = (one for one in self.covariates if one.name in self.contexts)
+        return {one.name: self.of_used_topics(one.prevalence) for one in found}
 
     def of_used_topics(self, table: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(table[table["topic"].isin(self.topics)])
 
 
-def _leaves_open(prevalence: pd.DataFrame) -> bool:
-    unbounded = (prevalence["lower"] == 0) & (prevalence["upper"] == 1)
-    return bool((unbounded & (prevalence["documents"] > 0)).any())
+def beside(table: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+    """With the columns that only ``other`` has."""
+    table = table.copy(deep=False)
+    for name in other.columns.difference(table.columns):
+        table[name] = other[name].array
+    return table

@@ -1,7 +1,7 @@
 """Results for more documents than fit in memory: one pass writes their topics and adds them up."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -20,9 +20,12 @@ from ..models import HMDP
 from ..stream.mapping import LocalItems
 from ..stream.vocabulary import contents, count_duplicates
 from ..text.reader import usual_min_df
+from .breakdowns import LEVEL, Breakdown, Covariate, with_groupings
 from .evidence import Evidence
 from .files import append_documents, write_others
 from .folder import names_of
+from .groupings import Groupings, groupings_of
+from .outline import outline_of
 from .results import Results
 from .source import Source
 from .wording import counted
@@ -33,34 +36,35 @@ SAMPLE_ROWS, SAMPLE_BYTES = 20_000, 2**24
 def write_streamed(
     folder: Path,
     model: Any,
-    pieces: Iterable[Source],
+    pieces: Callable[[], Iterable[Source]],
     outline: Source,
     title: str,
     *,
     applied: str | None = None,
     curated: bool = False,
     command: str = "",
+    quoting: bool = True,
     overwrite: bool = False,
 ) -> Evidence:
     """``write_results`` for documents that come in pieces. ``outline`` has the name and the notes.
 
     >>> source = Source("posts.csv", pd.Series(["flu shots"]), pd.DataFrame(index=[0]))
     >>> model, folder = HMDP(1).fit(source.documents), getfixture("tmp_path")
-    >>> write_streamed(folder, model, [source, source], source, "Flu").results.size
+    >>> write_streamed(folder, model, lambda: [source, source], source, "Flu").results.size
     2
     """
     names = names_of(folder, with_model=curated or not applied)
     with replacing_together(folder, names, overwrite=overwrite) as draft:
-        totals = _Totals(model, bool(applied))
+        totals = _Totals(model, bool(applied), pieces)
         with replacing(draft / "doc_topics.csv") as file, ExitStack() as stack:
-            counts = totals.written(pieces, file)
+            counts = totals.written(pieces(), file)
             if applied:
                 n_duplicates = count_duplicates(LocalItems(lambda: counts, stack, draft), contents)
             else:  # the fit has counted them
                 n_duplicates = model.n_duplicates_
                 deque(counts, maxlen=0)
         results = totals.results(outline, applied, command)
-        results.n_duplicates, results.curated = n_duplicates, curated
+        results.n_duplicates, results.curated, results.quoting = n_duplicates, curated, quoting
         if n_duplicates > results.size / 5:
             results.source.notes.append(
                 "A stream finds reposts only within each piece that it reads. If the duplicates "
@@ -73,8 +77,11 @@ def write_streamed(
 class _Totals:
     """What the page says of all documents, and a random sample for its examples."""
 
-    def __init__(self, model: Any, applied: bool) -> None:
+    def __init__(self, model: Any, applied: bool, pieces: Callable[[], Iterable[Source]]) -> None:
         self.model, self.applied, self.rng = model, applied, np.random.default_rng(0)
+        self.fitted, self.groupings = model.fitted_, dict[str, tuple[Groupings, dict[str, str]]]()
+        if isinstance(model, HMDP) and model.contexts_:
+            self._plan(outline_of((one.metadata for one in pieces()), model.contexts_.values()))
         self.size = self.n_empty = self.n_tokens = 0
         self.shares = np.zeros((2, len(model.topic_word_)))  # of all documents, and the distinct
         summary = getattr(model, "summary_", None)
@@ -84,6 +91,15 @@ class _Totals:
         self.n_waiting = np.zeros(2, int)  # rows, and entries
         self.sample: list[Source] = []
         self.lots, self.positions = np.empty(0), np.empty(0, int)
+
+    def _plan(self, table: pd.DataFrame) -> None:
+        """Sums are kept by group, so the groups must be known before the first is scored."""
+        if self.applied:
+            self.fitted = self.fitted.describing(table, self.model.contexts_)
+        for name in self.model.contexts_:
+            groupings = groupings_of(self.fitted.contexts[name], table)
+            self.fitted, keys = with_groupings(self.fitted, name, groupings)
+            self.groupings[name] = groupings, keys
 
     def written(self, pieces: Iterable[Source], file: BinaryIO) -> Iterator[Any]:
         """Yields each piece's counts."""
@@ -95,7 +111,7 @@ class _Totals:
             self.n_empty += piece.n_empty
             self.n_tokens += piece.n_tokens
             self.shares += np.array([np.ones(piece.size), piece.distinct]) @ piece.shares
-            if isinstance(model, HMDP) and model.contexts_:
+            if self.groupings:
                 self.waiting.append((piece.counts, source.metadata))
                 self.n_waiting += (piece.size, piece.counts.nnz)
                 if (self.n_waiting >= (SAMPLE_ROWS, SAMPLE_BYTES // 8)).any():
@@ -107,7 +123,7 @@ class _Totals:
 
     def _add_scores(self) -> None:
         """Small pieces wait for each other, as new documents get their priors from themselves."""
-        fitted, (counts, tables) = self.model.fitted_, zip(*self.waiting, strict=True)
+        fitted, (counts, tables) = self.fitted, zip(*self.waiting, strict=True)
         if not (self.calibration or self.n_waiting[1]):
             return  # a model without a summary takes its calibration from the first words
         table = pd.concat(tables)
@@ -116,7 +132,7 @@ class _Totals:
             fitted, self.calibration, counts, table, fitted.contexts, self.model.n_jobs
         )
         if self.applied:
-            given = given.under_own_priors(range(len(fitted.contexts)))
+            given = given.under_own_priors(range(len(self.groupings)))
         sums = sums_of(given.fitted, given.calibration, given.corpus, given.n_jobs)
         self.sums = [
             joined_sums([*self.sums, sums.rows(given.fitted.graph.nodes_of(fitted.graph))])
@@ -150,11 +166,11 @@ class _Totals:
         results.overall = shares / shares.sum()
         n_texts = self.size * (source.documents.dtype != object and not applied)
         results.min_df = model.min_df or usual_min_df(n_texts)
-        results.prevalence = {
-            name: results.of_used_topics(
-                prevalence(model.fitted_, self.calibration.merged(model.fitted_), sums, name, 0.95)
-            )
-            for sums in self.sums
-            for name in model.contexts_
-        }
+        results.covariates = [self._covariate(name) for name in self.groupings if self.sums]
         return results
+
+    def _covariate(self, name: str) -> Covariate:
+        groupings, keys = self.groupings[name]
+        found = self.calibration.merged(self.fitted), self.sums[0]
+        by_scale = {scale: Breakdown.of(self.fitted, key, *found) for scale, key in keys.items()}
+        return Covariate(name, groupings, by_scale, prevalence(self.fitted, *found, name, LEVEL))

@@ -11,7 +11,7 @@ from ..text import PASSAGE_OF
 from .results import Results
 from .wording import shortened
 
-SHOWN = 4
+SHOWN, LONGEST = 4, 1_200  # a passage of the usual length is shown whole
 
 
 class Example(NamedTuple):
@@ -40,7 +40,9 @@ def _examples(results: Results, rows: list[int], topic: int) -> list[Example]:
         details = [f"{shortened(name, 30)}: {cell}" for name, cell in known if cell]
         details.append(f"{source.unit or 'document'} {found[place]}")
         details += [f"passage {passages.numbers[row]}"] if passages else []
-        examples.append(Example(shortened(text, 320), results.shares[row, topic], details))
+        examples.append(
+            Example(shortened(text, LONGEST), float(results.shares[row, topic]), details)
+        )
     return examples
 
 

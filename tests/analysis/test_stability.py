@@ -15,7 +15,7 @@ def planted(size, length, n_words):
 
 
 def flagged(model, documents):
-    return unstable_topics(model.fitted_, model.count_words(documents), None, 1).tolist()
+    return unstable_topics(model.fitted_, model.count_words(documents).sum()).tolist()
 
 
 @pytest.fixture(scope="module")
@@ -51,12 +51,6 @@ def test_flagged_topics_come_back_less_and_the_weakest_is_first(model, news):
     found = stability([model, LDA(20, random_state=1).fit(news[1])])["stability"]
     assert found[topics].mean() < 0.4 < found.drop(topics).mean()
     assert topic_support(model.fitted_, 1)[topics].is_monotonic_increasing
-
-
-def test_new_documents_do_not_change_the_verdict(model, news):
-    few = model.count_words(news[1][:3])
-    topics = unstable_topics(model.fitted_, few, word_totals=model._word_totals)
-    assert topics.tolist() == flagged(model, news[0])
 
 
 def test_hidden_topics_are_left_out_and_merged_ones_are_judged_as_one(model, news):
