@@ -1,5 +1,9 @@
 """Invented posts, and the command run on them."""
 
+import json
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from typer.testing import CliRunner
@@ -50,7 +54,14 @@ def fit_words(file, out="out"):
 
 def table(name, folder="out"):
     text = {"key": str, "cluster": str, "word": str}
-    return pd.read_csv(f"{folder}/{name}.csv", keep_default_na=False, dtype=text)
+    empty = dict.fromkeys(["share", "lower", "upper"], "")
+    return pd.read_csv(f"{folder}/{name}.csv", keep_default_na=False, na_values=empty, dtype=text)
+
+
+def page_data(folder="out"):
+    """What the report's scripts read."""
+    page = Path(folder, "report.html").read_text("utf-8")
+    return json.loads(re.search(r'id="data" type="application/json">(.*)</script>', page)[1])
 
 
 def sport_topic(folder="out"):

@@ -66,4 +66,5 @@ def _on_line(line: Timeline, rows: np.ndarray) -> dict[str, Any]:
     step = np.quantile(np.diff(middle), 0.5, method="lower") if len(rows) > 1 else np.inf
     placed = last - first <= max(_WIDE * step, _MUCH * (last[-1] - first[0]))
     joined = (gaps < _APART * step) & placed & np.roll(placed, 1) & (len(rows) > 2)
-    return {"x": np.where(placed, middle, None).tolist(), "joined": joined.tolist()}  # type: ignore[call-overload]
+    x = [float(one) if known else None for one, known in zip(middle, placed, strict=True)]
+    return {"x": x, "joined": joined.tolist()}

@@ -1,5 +1,6 @@
 """Sums of topic scores by group of documents: all that the page's charts and comparisons need."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any, NamedTuple, Self
@@ -9,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..analysis import differences, intervals
-from ..analysis.described import describe
+from ..analysis.described import Described, describe
 from ..analysis.fitted import FURTHER, Fitted
 from ..analysis.nesting import wholes_of
 from ..analysis.prevalence import prevalence, sums_by_each
@@ -20,6 +21,7 @@ from ..contexts.base import MISSING, UNSEEN_LABEL
 from .groupings import OWN, Groupings, groupings_of
 
 LEVEL = 0.95
+FEWEST_A_GROUP = 20  # documents
 MOST_PAIRED = 6  # groups, each pair of which costs a regression
 
 
@@ -52,6 +54,12 @@ class Breakdown:
     def held(self) -> np.ndarray:
         """The groups that have a value and a document with words."""
         return 1 + np.flatnonzero(self.sums.scored[MISSING + 1 : -1])
+
+    @property
+    def large(self) -> np.ndarray:
+        """Those of them whose intervals hold far into the tails."""
+        held, sums = self.held, self.sums
+        return np.asarray(held[(sums.documents[held] >= FEWEST_A_GROUP) & (sums.scored[held] >= 3)])
 
     def shares(self, groups: np.ndarray) -> intervals.Interval:
         means = intervals.means_of(self.sums.rows(groups))
@@ -116,6 +124,19 @@ def against_fit(covariates: list[Covariate], in_fit: dict[str, Breakdown]) -> li
     return [Covariate("file", Groupings({OWN: None}), {OWN: both}, pd.DataFrame())]
 
 
+def _each_pair(
+    given: Described, key: str, one: Breakdown, cluster: pd.Series | None
+) -> Iterator[tuple[tuple[int, int], pd.DataFrame | str]]:
+    for a, b in combinations(one.held.tolist(), 2):
+        try:
+            table = differences.difference(
+                given, key, one.labels[a], one.labels[b], [], cluster, LEVEL
+            )
+            yield (a, b), table.set_index("topic")
+        except ValueError as error:
+            yield (a, b), str(error)
+
+
 def covariate(
     model: Any,
     name: str | Context,
@@ -135,26 +156,22 @@ def covariate(
     groupings = groupings_of(fitted.contexts[key], table)
     fitted, keys = with_groupings(fitted, key, groupings)
     nested, summary = cluster is not None or wholes_of(table) is not None, model.summary_
-    found, left = {}, dict(keys)
+    found: dict[str, tuple[Fitted, str, Calibration, Sums]] = {}
+    left = dict(keys)
     if trained and summary and not nested and key != FURTHER:
         # The summary saves a pass over the documents, but leaves out small clusters.
         sums = summary.sums.rows(model.fitted_.graph.span(fitted.number_of(key)))
         if (sums.scored > 0)[sums.documents > 0].all():
-            found[OWN] = (model.fitted_, left.pop(OWN), *summary.curated(model.fitted_))
+            calibration, sums = summary.curated(model.fitted_)
+            found[OWN] = (model.fitted_, left.pop(OWN), calibration, sums)
     if left:
-        calibration = summary and summary.calibration
-        given = describe(fitted, calibration, counts, table, keys.values(), model.n_jobs)
+        known = summary and summary.calibration
+        given = describe(fitted, known, counts, table, keys.values(), model.n_jobs)
         each = sums_by_each(given, key, [*left.values()], cluster)
         found |= {x: (given.fitted, left[x], *one) for x, one in zip(left, each, strict=True)}
     by_scale = {x: replace(Breakdown.of(*found[x]), clustered=cluster is not None) for x in keys}
     for scale in left:
-        one = by_scale[scale]
-        if not one.additive and len(one.held) <= MOST_PAIRED:
-            for a, b in combinations(one.held.tolist(), 2):
-                asked = (given, keys[scale], one.labels[a], one.labels[b], [], cluster, LEVEL)
-                try:
-                    one.pairs[a, b] = differences.difference(*asked).set_index("topic")
-                except ValueError as error:
-                    one.pairs[a, b] = str(error)
+        if not (one := by_scale[scale]).additive and len(one.held) <= MOST_PAIRED:
+            one.pairs.update(_each_pair(given, keys[scale], one, cluster))
     fitted, key, calibration, sums = found[OWN]
     return Covariate(name, groupings, by_scale, prevalence(fitted, calibration, sums, key, LEVEL))

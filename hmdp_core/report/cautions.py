@@ -9,11 +9,12 @@ from ..contexts import Category, Ordinal, Timeline
 from ..contexts.base import UNSEEN
 from ..inference.constants import RELAXATION
 from ..io.header import name_key
+from .breakdowns import FEWEST_A_GROUP
 from .results import Results
 from .wording import counted, listed, shortened
 
 MANY_UNKNOWN = 0.2  # of the words
-FEWEST_A_TOPIC, FEWEST_A_GROUP = 50, 20  # documents
+FEWEST_A_TOPIC = 50  # documents
 _CELL_ERRORS = ["#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"]
 
 
@@ -77,7 +78,8 @@ def doubts(results: Results) -> list[str]:
         if few := int((sizes < FEWEST_A_GROUP).sum()):
             found.append(
                 f"{covariate.name}: {few:,} of {counted(len(sizes), 'group')} "
-                f"{'has' if few == 1 else 'have'} fewer than {FEWEST_A_GROUP} documents."
+                f"{'has' if few == 1 else 'have'} fewer than {FEWEST_A_GROUP} documents, "
+                "too few for a finding."
             )
     return found
 

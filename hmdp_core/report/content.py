@@ -31,7 +31,7 @@ def content_of(
     fitted, covariates = results.model.fitted_, results.public_covariates
     most = _most_groups(covariates, len(fitted.curated.used))
     named = findings.differences + findings.trends
-    found = []
+    found: list[dict[str, Any]] = []
     for number, covariate in enumerate(covariates):
         views = []
         for scale, one in covariate.by_scale.items():

@@ -1,7 +1,7 @@
 """The largest differences and trends that survive a correction for many tests.
 
 Each topic is tested in each group against the other groups, and in the later half of a line against
-the earlier. By Bonferroni's rule, chance alone gives any finding in at most one report of twenty.
+the earlier. Bonferroni's rule bounds the chance of any false finding.
 """
 
 from collections import Counter
@@ -13,6 +13,8 @@ import numpy as np
 from .breakdowns import LEVEL, Breakdown, Covariate
 from .groupings import HALVES
 
+# Topics fitted with a context lean towards its noise, so a small corpus errs more often than this.
+FAMILYWISE_ERROR = 0.01
 MOST_DIFFERENCES, MOST_TRENDS, MOST_OF_ONE = 6, 4, 3
 
 
@@ -46,13 +48,13 @@ def findings_in(covariates: list[Covariate], topics: np.ndarray) -> Findings:
         (number, scale, one)
         for number, covariate in enumerate(covariates)
         for place, (scale, one) in enumerate(covariate.by_scale.items())
-        if len(one.held) > 1 and not getattr(one.context, "sees_words", False)
+        if _n_comparisons(one) and not getattr(one.context, "sees_words", False)
         # The halves of two groups are those two.
         if scale == HALVES
         or (not place and (len(one.held) > 2 or HALVES not in covariate.by_scale))
     ]
     n_tests = len(topics) * sum(_n_comparisons(one) for *_, one in tested)
-    level = 1 - (1 - LEVEL) / max(n_tests, 1)
+    level = 1 - FAMILYWISE_ERROR / max(n_tests, 1)
     found = [finding for one in tested for finding in _surviving(*one, topics, level)]
     found.sort(key=lambda finding: -finding.at_least)
     trends = [one for one in found if one.scale == HALVES]
@@ -61,19 +63,23 @@ def findings_in(covariates: list[Covariate], topics: np.ndarray) -> Findings:
 
 
 def _n_comparisons(one: Breakdown) -> int:
-    size = len(one.held)
-    return size if one.additive and size > 2 else size * (size - 1) // 2
+    size = len(one.large)
+    return size if _against_rest(one) else size * (size - 1) // 2
+
+
+def _against_rest(one: Breakdown) -> bool:
+    return one.additive and len(one.held) > 2
 
 
 def _surviving(
     number: int, scale: str, one: Breakdown, topics: np.ndarray, level: float
 ) -> Iterator[Finding]:
     """Of each topic's surest group. Groups that cannot be pooled meet the surely lowest."""
-    held, shares = one.held, one.shares(one.held)
-    highest, lowest = held[shares.lower.argmax(axis=0)], held[shares.upper.argmin(axis=0)]
+    held, large, shares = one.held, one.large, one.shares(one.large)
+    highest, lowest = large[shares.lower.argmax(axis=0)], large[shares.upper.argmin(axis=0)]
     if scale == HALVES:
         highest[:], lowest[:] = held[1], held[0]
-    elif one.additive and len(held) > 2:
+    elif _against_rest(one):
         lowest[:] = -1
     for a, b in {*zip(highest[topics].tolist(), lowest[topics].tolist(), strict=True)}:
         both = one.pooled(np.array([a]), np.array([b]) if b >= 0 else held[held != a])

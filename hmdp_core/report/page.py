@@ -140,7 +140,11 @@ def _effects(evidence: Evidence, topics: np.ndarray) -> dict[str, Any] | None:
     if evidence.effects is None:
         return None
     found = facts.public_effects(evidence, evidence.discoveries())
-    rows = found[found["topic"].isin(topics)][:MOST_EFFECTS].to_dict("records")
+    rows = (
+        found[found["topic"].isin(topics)]
+        .drop_duplicates("topic")[:MOST_EFFECTS]
+        .to_dict("records")
+    )
     return {"rows": rows, "finding": facts.finding(evidence)} | dict(evidence.effects.attrs)
 
 

@@ -220,7 +220,8 @@ class Results:
         columns += columns_of(asked.wording[:1] if asked.wording else [])
         factors = [context_for(x, self.table) for x in dict.fromkeys(columns) if x not in known]
         given = (self.counts, self.table, self.clusters, not self.applied)
-        return [covariate(self.model, name, *given) for name in [*self.contexts, *factors]]
+        names: list[Any] = [*self.contexts, *factors]
+        return [covariate(self.model, name, *given) for name in names]
 
     @cached_property
     def in_fit(self) -> dict[str, Breakdown]:

@@ -52,7 +52,7 @@ def test_what_the_fit_never_saw_is_kept_and_told():
     assert "3 documents: 1 empty" in printed
     assert "desk: 1 document with a value that the fit never saw" in printed
     assert "time: 1 document outside the fit's range" in printed
-    assert sizes("desk", "new") == {"(missing)": 1, "NA": 1, "(unseen)": 1}
+    assert sizes("desk", "new") == {"(missing)": 1, "NA": 1, "UN": 1}
     assert (table("doc_topics", "new")[f"topic_{sport_topic()}"] > 0.5).tolist() == [
         True,
         True,

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from commands import fails, fit_words, posts, sizes, sport_topic, succeeds, table
+from commands import fails, fit_words, page_data, posts, sizes, sport_topic, succeeds, table
 
 from hmdp_core import HMDP, Category, Cycle, Ordinal, Place, Timeline, load, report
 
@@ -40,7 +40,10 @@ def test_the_command_gives_what_python_gives():
     )
     desks = table("prevalence").query("context == 'desk'")
     bounded = ["share", "lower", "upper"]
-    np.testing.assert_allclose(desks[bounded], model.prevalence("desk")[bounded], atol=1e-6)
+    expected = model.prevalence("desk")
+    expected.loc[expected["documents"] == 0, bounded] = np.nan
+    np.testing.assert_allclose(desks[bounded], expected[bounded], atol=1e-6)
+    assert desks["share"].isna().any()
     by_desk = desks[desks["topic"] == sport_topic()].set_index("cluster")["share"]
     assert by_desk["NA"] > 0.95 and by_desk["EU"] < 0.05
 
@@ -146,7 +149,7 @@ def test_all_outputs_agree_on_the_topics_in_use_and_their_shares():
     used, shares = np.flatnonzero(model.topic_shares_).tolist(), table("doc_topics").iloc[:, 1:]
     assert 2 <= len(used) == model.n_active_topics_ < shares.shape[1] == 50
     assert f"<dt>Topics</dt><dd>{len(used)}</dd>" in page
-    shown = dict(re.findall(r"Topic (\d+) · ([\d.]+)%", page))
+    shown = {one["number"]: 100 * one["share"] for one in page_data()["topics"]}
     assert sorted(map(int, shown)) == used
     assert sorted({*table("topics")["topic"]}) == sorted({*table("prevalence")["topic"]}) == used
     assert np.flatnonzero(shares.any()).tolist() == used

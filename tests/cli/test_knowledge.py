@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from commands import fails, fit_words, hmdp, posts, sizes, succeeds, table
+from commands import fails, fit_words, hmdp, page_data, posts, sizes, succeeds, table
 
 from hmdp_core import load
 from hmdp_core.cli.wordlists import seeds_in
@@ -72,7 +72,8 @@ def test_a_curation_shows_in_every_file(more):
         assert {*found.filter(regex="^topic_")} in (set(), {f"topic_{a}_b_x_", f"topic_{c}"})
     merged = table("doc_topics")[[f"topic_{a}", f"topic_{b}"]].sum(axis=1)
     np.testing.assert_allclose(table("doc_topics", "new")[f"topic_{a}_b_x_"], merged, atol=2e-6)
-    assert name not in page("new") and '<h3 dir="auto">=&lt;b&gt;$x_$</h3>' in page("new")
+    assert name not in page("new")
+    assert {one["number"]: one["name"] for one in page_data("new")["topics"]} == {a: name, c: ""}
     assert {*re.findall(r'<article id="topic-(\d)', page("new"))} == {str(a), str(c)}
 
 
@@ -122,8 +123,8 @@ def test_tags_vectors_periods_and_breaks(kind):
         "vectors in a graph",
     ):
         assert words in page()
-    charts = json.loads(re.search(r'application/json">(.*)</script>', page())[1])["charts"]
-    assert [one["kind"] for one in charts] == ["line", "line", "levels", "levels", "levels"]
+    kinds = [one["views"][0]["kind"] for one in page_data()["covariates"]]
+    assert kinds == ["time", "time", "ordered", "levels", "levels"]
     assert "vector:" not in page() and "by: Ann;" in page()
     assert "never saw" not in succeeds("apply", "out", "data", "--stream", "--out", "new")
     assert sizes("by", "new") == sizes("by")

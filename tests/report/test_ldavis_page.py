@@ -26,7 +26,7 @@ def test_words_stay_text(browser, tmp_path, template):
     with browser.new_context(offline=True) as context:
         page, events = context.new_page(), []
         page.on("dialog", lambda dialog: (events.append(dialog), dialog.dismiss()))
-        page.on("pageerror", events.append)
+        page.on("pageerror", lambda one: events.append(one))
         page.goto(file.as_uri())
         assert not page.locator("img").count()
         words = page.locator("text.terms")

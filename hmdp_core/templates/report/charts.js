@@ -26,7 +26,8 @@ function hoverText(point, { format }) {
 function axisEnd(all, reference) {
   const firm = all.map((one) => (one.documents < ENOUGH_DOCUMENTS ? one.lower : one.value));
   const uppers = all.length ? [quantile(pluck(all, "upper"), 0.9)] : [];
-  return 1.08 * most([...firm, ...uppers, reference, 1e-4]);
+  const needed = most([...firm, ...uppers, reference, 1e-4]);
+  return 1.05 * most([needed, ...pluck(all, "upper").filter((one) => one < 1.4 * needed)]);
 }
 
 const cutNote = (all, end) => (all.some((one) => one.upper > end) ? "A triangle marks an interval that goes on." : "");
@@ -46,7 +47,7 @@ function rowLayout(labels, width, { height = ROW_HEIGHT, room = 0.42 } = {}) {
     height: height * Math.max(labels.length, 2) + 50,
     margin: { l: most([0, ...short.map((label) => textWidth(label))]) + 14 },
     yaxis: {
-      tickvals: indices(labels.length), ticktext: short.map((label) => `${escaped(label)} `),
+      tickvals: indices(labels.length), ticktext: short.map((label) => `${escaped(label)}\u00a0`),
       range: [Math.max(labels.length, 1) - 0.5, -0.5], showgrid: false,
     },
   };

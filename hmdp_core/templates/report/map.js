@@ -1,6 +1,7 @@
 // Maps: regions as dots on the atlas, in degrees. Plotly's own maps would fetch their borders.
 
-const MAP_MARGIN = { l: 52, r: 70, b: 42 }, LEAST_SPAN = 4;
+const MAP_MARGIN = { l: 52, r: 70, b: 42 }, LEAST_SPAN = 4, FRAMED = 0.98, MOST_COUNTRIES = 175;
+const halfTurn = (degrees) => ((degrees + 3780) % 360) - 180;
 let decodedAtlas = null;
 
 /** Each layer's shapes, with their boxes. data/README.md has the format. */
@@ -42,7 +43,9 @@ function outlines(shapes, [west, east, south, north], step) {
 /** The most populous places in the box whose names do not touch. */
 function placeNames([west, east, south, north], [xStep, yStep], theme) {
   const shown = [];
+  let countries = 0;
   for (const [name, lon, lat, isTown] of data.atlas.names) {
+    if (!isTown && ++countries > MOST_COUNTRIES && east - west > 20) continue;
     const [x, y] = [west + ((lon / 100 - west + 3600) % 360), lat / 100];
     if (x > east || y < south + 16 * yStep || y > north - 8 * yStep || east - west > (isTown ? 90 : 400)) continue;
     const half = (textWidth(name, 10) / 2 + 4) * xStep;
@@ -57,14 +60,20 @@ function placeNames([west, east, south, north], [xStep, yStep], theme) {
   };
 }
 
-/** Where a map looks. The world is cut in the widest gap between the regions. */
-function cameraOn(views) {
-  const [east, north] = ["longitude", "latitude"].map((key) => views.flatMap((view) => view[key]));
+/** It looks at the largest regions, which hold nearly all documents. The world is cut in their widest gap. */
+function cameraOn(view) {
+  const bySize = indices(view.placed).sort((a, b) => view.documents[b] - view.documents[a]);
+  let left = FRAMED * sum(view.documents.slice(0, view.placed));
+  const framed = bySize.filter((row) => (left -= view.documents[row]) + view.documents[row] > 0);
+  const [east, north] = [view.longitude, view.latitude].map((angles) => framed.map((row) => angles[row]));
   east.sort((a, b) => a - b);
   const gaps = east.map((one, n) => one - (n ? east[n - 1] : east.at(-1) - 360));
   const cut = gaps[0] + 30 > most(gaps) ? 0 : gaps.indexOf(most(gaps)), span = 360 - gaps[cut];
   const home = { x: east[cut] + span / 2, y: (least(north) + most(north)) / 2, zoom: 1 };
-  return { ...home, home, spans: [span, most(north) - least(north)].map((one) => 1.15 * Math.max(one, LEAST_SPAN)) };
+  const spans = [span, most(north) - least(north)].map((one) => 1.2 * Math.max(one, LEAST_SPAN));
+  const cropped = bySize.some((row) => Math.abs(view.latitude[row] - home.y) > spans[1] / 2 ||
+    Math.abs(halfTurn(view.longitude[row] - home.x)) > spans[0] / 2);
+  return { ...home, home, spans, cropped };
 }
 
 function degreeTicks(low, high, count, [below, above]) {
@@ -72,7 +81,7 @@ function degreeTicks(low, high, count, [below, above]) {
   const tickvals = indices(Math.floor(high / step) - Math.ceil(low / step) + 1)
     .map((n) => step * (n + Math.ceil(low / step))).filter((one) => above === "E" || Math.abs(one) <= 90);
   const spelt = (one) => `${Math.abs(one)}°${one < 0 ? below : one > 0 ? above : ""}`;
-  return { tickvals, ticktext: tickvals.map((one) => spelt(+(((one + 3780) % 360) - 180).toFixed(2))) };
+  return { tickvals, ticktext: tickvals.map((one) => spelt(+halfTurn(one).toFixed(2))) };
 }
 
 function mapPlot(view, rows, reference, camera) {
@@ -89,7 +98,7 @@ function mapPlot(view, rows, reference, camera) {
     const largest = most(pluck(rows, "documents"));
     const dots = {
       mode: "markers", hovertext: rows.map((one) => hoverText(one, SHARE)),
-      x: rows.map(({ row }) => camera.x - 180 + ((view.longitude[row] - camera.x + 3780) % 360)),
+      x: rows.map(({ row }) => camera.x + halfTurn(view.longitude[row] - camera.x)),
       y: rows.map(({ row }) => view.latitude[row]),
       marker: {
         size: rows.map((one) => 6 + (rows.length > 100 ? 6 : 14) * Math.sqrt(one.documents / largest)),
@@ -139,7 +148,7 @@ function mapControls(camera, update) {
   const control = (text, label, change) => button(text, () => {
     change();
     [camera.zoom, camera.y] = [clamp(camera.zoom, 1 / 8, 1024), clamp(camera.y, -90, 90)];
-    camera.x = ((camera.x + 3780) % 360) - 180;
+    camera.x = halfTurn(camera.x);
     update();
   }, { "aria-label": label, title: label });
   return [

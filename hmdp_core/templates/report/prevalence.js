@@ -2,7 +2,7 @@
 
 const MOST_ROWS = 20;
 const isLine = (view) => ["time", "number", "cycle", "steps"].includes(view.kind);
-const viewName = (covariate, view) => `${covariate.name}${covariate.views.length > 1 ? ` (by ${view.by})` : ""}`;
+const viewName = (covariate, view) => `${covariate.name}${covariate.views.length > 1 && view.by !== covariate.name ? ` (${view.by})` : ""}`;
 
 function shareTable(name, series) {
   const withFit = series.length > 1;
@@ -62,16 +62,17 @@ function shareChart(covariate, view, topic, settings = {}) {
   const seriesOf = (one, colour, name) => ({ view: one, colour, name, rows: sharesIn(one, topic) });
   const series = fit?.kind === view.kind && !isMap && view.scale !== "halves"
     ? [seriesOf(view, "accent", NEW), seriesOf(fit, "grey", FIT)] : [seriesOf(view, "accent")];
-  const camera = isMap && (settings.camera ?? cameraOn([view]));
+  const camera = isMap && (settings.camera ?? cameraOn(view));
   const { plot, notes = [], far } = isMap
-    ? { plot: mapPlot(view, series[0].rows.slice(0, view.placed), topic.share, camera) }
+    ? { plot: mapPlot(view, series[0].rows.slice(0, view.placed), topic.share, camera), notes: [camera.cropped && "A few small regions lie further out."] }
     : isLine(view) ? alongLine(covariate, series, topic, settings) : inRows(series, topic, settings);
+  const overall = `the share ${fit ? `in all ${NEW}` : "overall"}, ${percent(topic.share)}`;
   const omitted = view.omitted && `The page lacks the ${counted(view.omitted, "smallest group")}; prevalence.csv has all.`;
   return {
     title: `${topic.label}: share by ${viewName(covariate, view)}${view === fit ? `, in ${FIT}` : ""}`,
     subtitle: isMap
-      ? `Grey is the share overall, ${percent(topic.share)}. A dark rim marks a region whose 95% interval excludes it.`
-      : `With 95% intervals. Dashed: the share overall, ${percent(topic.share)}.`,
+      ? `Grey is ${overall}. A strong rim marks a region whose 95% interval excludes it.`
+      : `With 95% intervals. Dashed: ${overall}.`,
     note: [covariate.clock && `Clock: ${covariate.clock}.`, ...notes, omitted].filter(Boolean).join(" "),
     table: shareTable(covariate.name, series), plot, far,
     attach: isMap ? followsPointer(camera) : null, config: { doubleClick: false },
@@ -86,7 +87,7 @@ function shareFigures(covariate, topic) {
   const view = () => chosenScales.get(covariate) ?? views[0];
   if (view().kind === "map") {
     return [view(), covariate.fit].filter((one) => one?.placed).map((one) => {
-      const camera = cameraOn([one]);
+      const camera = cameraOn(one);
       const made = figure(() => shareChart(covariate, one, topicOf(topic.number), { camera }), (update) => mapControls(camera, update));
       return Object.assign(made, { className: "wide" });
     });

@@ -81,4 +81,3 @@ addEventListener("storage", ({ key }) => {  // the same page in another tab
 addEventListener("beforeprint", preparePrint);
 addEventListener("afterprint", () => fill(byId("printed")));
 darkness.addEventListener("change", () => [...figures.keys()].forEach(draw));
-document.documentElement.classList.add("ready");
