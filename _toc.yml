@@ -49,6 +49,7 @@ parts:
       - file: chapters/manual/notation
       - file: chapters/manual/course
       - file: chapters/manual/command
+      - file: chapters/manual/report
       - file: chapters/manual/usage
       - file: chapters/manual/words
       - file: chapters/manual/shaping
@@ -63,6 +64,7 @@ parts:
         sections:
           - file: chapters/manual/benchmarks_findings
           - file: chapters/manual/benchmarks_evidence
+          - file: chapters/manual/benchmarks_report
           - file: chapters/manual/benchmarks_hmdp
           - file: chapters/manual/benchmarks_lda
           - file: chapters/manual/benchmarks_mgtm

@@ -40,10 +40,9 @@ def test_the_command_gives_what_python_gives():
     )
     desks = table("prevalence").query("context == 'desk'")
     bounded = ["share", "lower", "upper"]
-    expected = model.prevalence("desk")
-    expected.loc[expected["documents"] == 0, bounded] = np.nan
-    np.testing.assert_allclose(desks[bounded], expected[bounded], atol=1e-6)
-    assert desks["share"].isna().any()
+    np.testing.assert_allclose(desks[bounded], model.prevalence("desk")[bounded], atol=1e-6)
+    rows = table("prevalence")
+    assert (empty := rows["documents"] == 0).any() and rows["share"].isna().equals(empty)
     by_desk = desks[desks["topic"] == sport_topic()].set_index("cluster")["share"]
     assert by_desk["NA"] > 0.95 and by_desk["EU"] < 0.05
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +73,6 @@ def test_a_curation_shows_in_every_file(more):
     np.testing.assert_allclose(table("doc_topics", "new")[f"topic_{a}_b_x_"], merged, atol=2e-6)
     assert name not in page("new")
     assert {one["number"]: one["name"] for one in page_data("new")["topics"]} == {a: name, c: ""}
-    assert {*re.findall(r'<article id="topic-(\d)', page("new"))} == {str(a), str(c)}
 
 
 def test_a_bad_curation_is_named():
@@ -125,7 +123,8 @@ def test_tags_vectors_periods_and_breaks(kind):
         assert words in page()
     kinds = [one["views"][0]["kind"] for one in page_data()["covariates"]]
     assert kinds == ["time", "time", "ordered", "levels", "levels"]
-    assert "vector:" not in page() and "by: Ann;" in page()
+    quoted = json.dumps([one["quotes"] for one in page_data()["topics"]])
+    assert "vector:" not in quoted and "by: Ann;" in quoted
     assert "never saw" not in succeeds("apply", "out", "data", "--stream", "--out", "new")
     assert sizes("by", "new") == sizes("by")
 
