@@ -76,11 +76,14 @@ def _check_formula(formula: str, table: pd.DataFrame, clusters: np.ndarray | Non
         lacking = " or ".join(map(repr, covariates.columns[covariates.isna().any()]))
         raise ValueError(f"--effect: every row lacks {lacking}")
     design = formulas.design_of(terms, covariates[whole])
-    if clusters is not None:  # whether there is a standard error does not depend on the topics
-        any_residuals, codes = design.basis[:, :1], pd.factorize(clusters[whole])[0]
-        found = sandwich(design.basis, any_residuals, codes, np.linalg.inv(design.triangle))
-        if np.isnan(found.variance).all():
-            raise ValueError(
-                f"--effect: the terms of {formula!r} tell every cluster from the others, so no two "
-                "can be compared; use fewer terms, or another --cluster"
-            )
+    codes = np.arange(whole.sum()) if clusters is None else pd.factorize(clusters[whole])[0]
+    any_residuals = design.basis[:, :1]  # whether there is a standard error does not depend on them
+    found = sandwich(design.basis, any_residuals, codes, np.linalg.inv(design.triangle))
+    if np.isnan(found.variance).all():
+        raise ValueError(
+            f"--effect: each term of {formula!r} rests on a level with a single document, so none "
+            "can have a standard error; join the rare levels, or choose another reference level"
+            if clusters is None
+            else f"--effect: the terms of {formula!r} tell every cluster from the others, so no "
+            "two can be compared; use fewer terms, or another --cluster"
+        )

@@ -171,7 +171,8 @@ def covariate(
         found |= {x: (given.fitted, left[x], *one) for x, one in zip(left, each, strict=True)}
     by_scale = {x: replace(Breakdown.of(*found[x]), clustered=cluster is not None) for x in keys}
     for scale in left:
-        if not (one := by_scale[scale]).additive and len(one.held) <= MOST_PAIRED:
+        one = by_scale[scale]
+        if (nested or not one.additive) and len(one.held) <= MOST_PAIRED:
             one.pairs.update(_each_pair(given, keys[scale], one, cluster))
     fitted, key, calibration, sums = found[OWN]
     return Covariate(name, groupings, by_scale, prevalence(fitted, calibration, sums, key, LEVEL))

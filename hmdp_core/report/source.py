@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .. import text
-from ..analysis.formulas import columns_in, parsed
+from ..analysis.formulas import columns_in, is_factor, parsed
 from ..contexts import Context
 
 _BY_ROW = ("documents", "metadata", "ids", "kept")
@@ -87,6 +87,7 @@ class Questions:
         return [] if self.formula is None else columns_in(parsed(self.formula))
 
     def trending(self, source: Source) -> list[str]:
-        """The covariates that are numbers or times."""
+        """The covariates that the formula takes for numbers or times."""
         kept: Any = source.kept
-        return [name for name in self.covariates if kept[name].dtype.kind in "iufM"]
+        numbers = (name for name in self.covariates if kept[name].dtype.kind in "iufM")
+        return [name for name in numbers if not is_factor(str(self.formula), name)]

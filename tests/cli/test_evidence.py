@@ -104,6 +104,7 @@ def test_decimal_commas_and_dates_are_numbers_and_times(dates):
         (["--effect", "born"], "survey.csv, row 9, column 'born': 'refused' is not a time"),
         (["--effect", "none"], "every row lacks 'none'"),
         (["--effect", "side", "--cluster", "side"], "tell every cluster from the others"),
+        (["--effect", "rare"], "a level with a single document"),
         (["--cluster", "none"], "row 2, column 'none': the empty cell names no cluster"),
         (["--wording", "side=left"], "--wording takes two groups"),
         (["--wording", "side=left,rihgt"], "did you mean 'right'?"),
@@ -118,6 +119,7 @@ def test_decimal_commas_and_dates_are_numbers_and_times(dates):
 def test_a_bad_question_is_refused_before_the_fit(options, message, monkeypatch):
     data = survey().assign(age=[*map(str, range(20))] * 20, born="1990-01-31", none=None)
     data.loc[7, ["age", "born"]] = "refused"
+    data["rare"] = data["side"].mask(data.index == 7, "centre")
     data.to_csv("survey.csv", index=False)
     monkeypatch.setattr("hmdp_core.models.hmdp.Fit", None)
     monkeypatch.setattr("hmdp_core.models.hmdp.HMDP.fit_stream", None)

@@ -8,7 +8,7 @@ import pytest
 from commands import page_data, succeeds, table
 from reading import by_topic, dots, figure, go, numbers_in, press, saved, saved_table, simulated
 
-from hmdp_core import load
+from hmdp_core import load, text
 
 ENGINES = ["chromium", "firefox"]
 BOUNDED = ["difference", "lower", "upper"]
@@ -76,11 +76,11 @@ def test_each_finding_has_the_numbers_of_its_comparison(visit, fitted):
     texts = [one.inner_text() for one in found]
     assert any(one.startswith("law") and "where desk is A" in one for one in texts)
     assert any(one.startswith("sport") and "rises with time" in one for one in texts)
-    for one, text in zip(found, texts, strict=True):
+    for one, told in zip(found, texts, strict=True):
         topic = int(one.locator("[data-chart]").get_attribute("data-chart"))
         one.get_by_role("link", name="Compare").click()
         row = by_topic(saved_table(page.locator("#comparison figure"))).loc[topic]
-        assert numbers_in(text)[-3:] == pytest.approx([*100 * row[-3:]], abs=0.051)
+        assert numbers_in(told)[-3:] == pytest.approx([*100 * row[-3:]], abs=0.051)
         page.go_back()
 
 
@@ -203,3 +203,30 @@ def test_without_quotes_the_page_has_no_text_id_or_rare_level(fitted, more, tmp_
         for private in ("The SECRET", "SECRET desk", "key: SECRET", "secretive", "1970-03"):
             assert (private in page) != bool(hiding), private
         assert ("text" in table("typical_documents", folder)) != bool(hiding)
+
+
+def test_a_comparison_of_passages_is_that_of_difference(visit, tmp_path):
+    posts = simulated().assign(body=lambda rows: rows["body"].str.capitalize() + ".")
+    long = posts.groupby(["desk", "author"], as_index=False)["body"].agg(" ".join)
+    long = long.groupby(["desk", long.index // 4])["body"].agg(" ".join).reset_index("desk")
+    long.to_csv(tmp_path / "long.csv", index=False)
+    options = "--text body --passages --category desk --topics 4 --out".split()
+    succeeds("fit", tmp_path / "long.csv", *options, tmp_path / "out")
+    page, cut = visit(tmp_path / "out"), text.passages(long, "body")
+    assert len(cut) > 2 * len(long)
+    compare_by(page, "desk")
+    choose(page, "a", "C")
+    choose(page, "b", "A")
+    model = load(tmp_path / "out/model.hmdp")
+    assert_shows(page, model.difference("desk", "C", "A", cut["body"], cut))
+
+
+def test_numbers_that_the_formula_takes_for_levels_are_compared_and_have_no_trend(
+    visit, fitted, tmp_path
+):
+    asked = "--effect", "C(author)", "--out", tmp_path
+    succeeds("apply", fitted, fitted.parent / "posts.csv", *asked)
+    page = visit(tmp_path)
+    go(page, "topic-0")
+    assert figure(page, "share by author").count() == 1
+    assert not figure(page, "trend in").count()
