@@ -7,6 +7,7 @@ from ..kernels.evidence import PRIORS_AT_ONCE, log_evidence
 from ..kernels.forecast import Reading, Sources, forecast
 from ..kernels.lanes import pad
 from ..kernels.layout import even_cuts
+from ..kernels.threads import Threads
 
 _LEAST_PRIOR = 1e-12  # keeps products clear of subnormal numbers, which are slow
 _PRIORS_A_CALL = 16 * PRIORS_AT_ONCE  # bounds the table of words by priors
@@ -36,7 +37,7 @@ def log_likelihoods(
     own: np.ndarray,
     given: np.ndarray,
     shares: np.ndarray,
-    threaded: bool,
+    threads: Threads,
 ) -> np.ndarray:
     """log p(words | cluster) for documents by clusters, but for a constant in each row.
 
@@ -51,7 +52,7 @@ def log_likelihoods(
     word_topics, given = pad(phi / phi.max(axis=1, keepdims=True)), pad(given)
     own = np.maximum(own, _LEAST_PRIOR)
     mean = pad(np.average(own, axis=0, weights=shares, keepdims=True))
-    shared = _shared_chances(reading, word_topics, given, mean, threaded)
+    shared = _shared_chances(reading, word_topics, given, mean, threads)
 
     result = np.empty((len(given), len(own)))
     for first in range(0, len(own), _PRIORS_A_CALL):
@@ -59,20 +60,22 @@ def log_likelihoods(
         block = np.pad(some, [(0, 0), (0, -some.shape[1] % PRIORS_AT_ONCE)], constant_values=1)
         block = np.ascontiguousarray(block)
         from_own = word_topics[:, : len(block)] @ block
-        found = log_evidence(reading, word_topics, block, given, from_own, shared, threaded)
+        found = np.empty((len(given), block.shape[1]))
+        arrays = (word_topics, block, given, from_own, shared, found)
+        threads.given(len(columns) * block.size).over(reading.cuts, log_evidence, reading, *arrays)
         result[:, first : first + _PRIORS_A_CALL] = found[:, : some.shape[1]]
     return result
 
 
 def _shared_chances(
-    reading: Reading, word_topics: np.ndarray, given: np.ndarray, mean: np.ndarray, threaded: bool
+    reading: Reading, word_topics: np.ndarray, given: np.ndarray, mean: np.ndarray, threads: Threads
 ) -> np.ndarray:
     """Σ_k (given_mk + n_mk) φ_kw for each token, with the counts n of the mean cluster's prior."""
     asked = np.column_stack([np.arange(len(given)), np.full(len(given), len(given))])
     sources = Sources(np.vstack([given, mean]), asked, np.ones(asked.shape, np.float32))
-    from_given, _, from_earlier = forecast(
-        reading, sources, word_topics, np.ones_like(mean), 0.0, threaded
-    )
+    from_given, _, from_earlier = found = np.empty((3, len(reading.words)), np.float32)
+    arguments = (reading, sources, word_topics, np.ones_like(mean), 0.0, found)
+    threads.given(len(reading.words) * mean.size).over(reading.cuts, forecast, *arguments)
     return np.asarray(from_given + from_earlier)
 
 

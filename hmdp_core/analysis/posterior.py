@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ..kernels.layout import even_cuts
+from ..kernels.threads import Threads
 from .likelihood import log_likelihoods
 from .population import CELLS_AT_ONCE, Known, Population
 
@@ -62,7 +63,7 @@ def cluster_posterior(
     parts: np.ndarray,
     topic_word: np.ndarray,
     alpha: float,
-    threaded: bool,
+    threads: Threads,
 ) -> np.ndarray:
     """p(cluster | words, known) for documents by the clusters of context f."""
     shares = among.shares(f)[:-1]  # the root stands for levels that have no label
@@ -79,7 +80,7 @@ def cluster_posterior(
     for first, last in zip(cuts[:-1], cuts[1:], strict=True):
         some = {g: nodes[first:last] for g, nodes in known.items()}
         given = sum((parts[nodes] for nodes in some.values()), np.zeros((last - first, live.sum())))
-        logs = log_likelihoods(counts[first:last], topic_word, own, alpha * given, usual, threaded)
+        logs = log_likelihoods(counts[first:last], topic_word, own, alpha * given, usual, threads)
         logs -= logs.max(axis=1, keepdims=True)
         joint = np.einsum("mjc,jc->mj", np.exp(logs, logs).reshape(-1, *weights.shape), weights)
         joint *= among.chances(f, some, last - first).take(possible, axis=1)

@@ -8,7 +8,7 @@ from .. import evaluation
 from ..checks import one_of, small_table, whole_number
 from ..contexts import Context
 from ..io.frames import as_table
-from ..kernels.threads import threads
+from ..kernels.threads import thread_pool
 from .columns import known_nodes
 from .fitted import Fitted
 from .population import CELLS_AT_ONCE, Known, Population, distinct_rows, slices
@@ -126,9 +126,9 @@ def posterior_of(
     n_jobs: int | None,
 ) -> np.ndarray:
     """The probability that each document is from each cluster of context ``f``."""
-    with threads(n_jobs) as threaded:
+    with thread_pool(n_jobs) as threads:
         return cluster_posterior(
-            counts, f, known, among, fitted.parts, fitted.topic_word, fitted.alpha, threaded
+            counts, f, known, among, fitted.parts, fitted.topic_word, fitted.alpha, threads
         )
 
 

@@ -81,12 +81,12 @@ def calibrate(fitted: Fitted, corpus: Corpus, n_jobs: int | None) -> tuple[Calib
         of_theta = (np.diag(mean) - p.T @ p / size) / (fitted.alpha + 1) + further
         responses, axes = eigh(of_moves + further, of_theta)
         responses[responses * (1 + np.sqrt(len(used) / size)) ** 2 > 1] = 1  # below 1 by chance
-        q, tokens = _token_topics(fitted, corpus, shares)
-        least = max(_least_response(q[:, used], tokens), _LEAST_RESPONSE)
+        confusion = _confusion(fitted, corpus, shares)
+        least = max(_least_response(confusion[np.ix_(used, used)]), _LEAST_RESPONSE)
         correction[np.ix_(used, used)] = axes / np.clip(responses, least, 1) @ axes.T @ of_theta
-        scores = prior + stretched @ correction
-        products = (scores - prior).T @ (scores - prior) / size
-        errors = topic_errors(q, tokens, products)
+        moves = stretched @ correction
+        scores, products = prior + moves, moves.T @ moves / size
+        errors = topic_errors(confusion, products)
     # With few documents, the variance that θ itself has is the better guide.
     spread = np.maximum(prior * (1 - prior), 1e-9).mean(axis=0)
     dispersion = np.maximum(np.diag(products) / spread, 1 / (fitted.alpha + 1))
@@ -101,28 +101,31 @@ def stretch(fitted: Fitted, corpus: Corpus, moves: np.ndarray) -> np.ndarray:
     )
 
 
-def _token_topics(fitted: Fitted, corpus: Corpus, shares: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For some of the entries, q and the number of tokens."""
-    cells = corpus.counts.tocoo()
+def _confusion(fitted: Fitted, corpus: Corpus, shares: np.ndarray) -> np.ndarray:
+    """Σ q qᵀ over the tokens of some of the entries."""
+    cells, used = corpus.counts.tocoo(), fitted.used
     some = slice(None, None, -(-cells.nnz // _DISPUTED_ENTRIES))
-    q = shares[cells.row[some]] * fitted.topic_word[:, cells.col[some]].T
-    return q / q.sum(axis=1, keepdims=True), cells.data[some]
+    words, columns = np.unique(cells.col[some], return_inverse=True)
+    q = np.ascontiguousarray(fitted.topic_word[np.ix_(used, words)].T)[columns]
+    q *= shares.take(used, axis=1)[cells.row[some]]
+    q *= (np.sqrt(cells.data[some]) / q.sum(axis=1))[:, None]
+    confusion = np.zeros((fitted.n_topics, fitted.n_topics))
+    confusion[np.ix_(used, used)] = q.T @ q
+    return confusion
 
 
-def _least_response(q: np.ndarray, tokens: np.ndarray) -> float:
+def _least_response(confusion: np.ndarray) -> float:
     """That of one step of EM, in the direction that tokens tell least about.
 
     R is no less. Its estimate can be, where documents differ less than the model expects.
     """
-    scaled = q / np.sqrt(np.maximum(tokens @ q, 1e-12))
-    return float(min(np.linalg.eigvalsh(scaled.T * tokens @ scaled)[0], 1))
+    roots = np.sqrt(np.maximum(confusion.sum(axis=1), 1e-12))
+    return float(min(np.linalg.eigvalsh(confusion / np.outer(roots, roots))[0], 1))
 
 
-def topic_errors(
-    q: np.ndarray, tokens: np.ndarray, covariance: np.ndarray
-) -> dict[str, np.ndarray]:
-    """The last three parts of a calibration, from some entries and the scores' covariance."""
-    confusion, spread = q.T * tokens @ q, np.sqrt(np.maximum(np.diag(covariance), 1e-30))
+def topic_errors(confusion: np.ndarray, covariance: np.ndarray) -> dict[str, np.ndarray]:
+    """The last three parts of a calibration."""
+    spread = np.sqrt(np.maximum(np.diag(covariance), 1e-30))
     return {
         "size_variance": _disputed(confusion),
         "correlation": (covariance / np.outer(spread, spread)).astype(np.float32),

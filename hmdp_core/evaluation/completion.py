@@ -7,7 +7,7 @@ from ..checks import small_table
 from ..kernels import cvb0
 from ..kernels.lanes import pad
 from ..kernels.layout import as_entries, even_cuts
-from ..kernels.threads import threads
+from ..kernels.threads import thread_pool
 from ..text import checked_counts, shuffled_tokens
 
 MOST_SHARES = 10**9  # documents times topics: 8 GB
@@ -109,8 +109,9 @@ def fold_in_place(
     word_topics, entries = pad(np.transpose(topic_word)), as_entries(counts)
     cuts = even_cuts(entries.starts + np.arange(len(entries.starts)))
     extra = np.full(counts.nnz, extra, np.float32)
-    with threads(n_jobs) as threaded:
-        cvb0.fold_in(entries, word_topics, extra, theta, cuts, threaded)
+    with thread_pool(n_jobs) as threads:
+        cells = 4 * counts.nnz * word_topics.shape[1]  # a document takes several sweeps
+        threads.given(cells).over(cuts, cvb0.fold_in, entries, word_topics, extra, theta)
     return theta
 
 

@@ -10,9 +10,10 @@ from scipy.sparse import csr_array
 
 from ..kernels.gibbs import dense, sparse
 from ..kernels.gibbs.tokens import FIRST_SOURCE, Tokens, document_seats
+from ..kernels.gibbs.uniforms import new_key
 from ..kernels.lanes import pad, padded
 from ..kernels.layout import even_cuts
-from ..kernels.threads import PIECES, Map
+from ..kernels.threads import ONE_THREAD, PIECES, Threads
 from . import constants
 from .own_words import OwnWordsChain
 from .seats import Seats
@@ -42,7 +43,7 @@ class Chain(ABC):
     ) -> None:
         lengths, self.frequencies = counts.sum(axis=1), counts.sum(axis=0)
         if blocks is None:
-            side = np.sqrt(max(lengths.sum() / constants.BLOCK_TOKENS, 1))
+            side = np.cbrt(max(lengths.sum() / constants.BLOCK_TOKENS, 1))
             blocks = min(2 ** int(np.log2(side)), PIECES)
         run_sizes = np.diff(even_cuts(np.append(0, np.cumsum(self.frequencies)), blocks))
         in_runs = counts @ np.eye(blocks, dtype=np.int64).repeat(run_sizes, axis=0)
@@ -58,7 +59,6 @@ class Chain(ABC):
             self.homes.copy(),
         )
         self.totals, self._lengths = np.zeros(n_topics), Seats.of(np.bincount(lengths))
-        self._uniforms = np.empty(len(words), np.float32)
         own_nodes = np.empty((len(lengths), 0), int) if own_nodes is None else own_nodes
         self.own = OwnWordsChain(own_nodes, self.documents(), words, (n_nodes, counts.shape[1]))
 
@@ -72,14 +72,14 @@ class Chain(ABC):
         self._count_words()
 
     def sweep(
-        self, parts: np.ndarray, priors: Priors, rng: np.random.Generator, each: Map = map
+        self,
+        parts: np.ndarray,
+        priors: Priors,
+        rng: np.random.Generator,
+        threads: Threads = ONE_THREAD,
     ) -> None:
-        """Draw each token's topic. ``parts`` has each node's part of π^s.
-
-        ``each`` runs the blocks of a round.
-        """
-        rng.random(dtype=np.float32, out=self._uniforms)
-        sample, masses = self._kernel(parts, priors), self.own.sources.masses
+        """Draw each token's topic. ``parts`` has each node's part of π^s."""
+        sample, masses = self._kernel(parts, priors, new_key(rng)), self.own.sources.masses
         rows = range(len(self.tokens.cuts) - 1)
 
         def changes(shift: int, row: int) -> tuple[np.ndarray, np.ndarray]:
@@ -88,7 +88,7 @@ class Chain(ABC):
             return totals - self.totals, own_masses - masses
 
         for shift in rows:
-            by_topic, by_cluster = zip(*each(partial(changes, shift), rows), strict=True)
+            by_topic, by_cluster = zip(*threads.map(partial(changes, shift), rows), strict=True)
             self.totals += sum(by_topic)
             masses += sum(by_cluster)
 
@@ -118,13 +118,17 @@ class Chain(ABC):
         """Zeros for n_kt, as words by padded topics."""
         return np.zeros((len(self.frequencies), padded(len(self.totals))), np.float32)
 
+    def word_seats(self) -> Seats:
+        """The seats of all n_kt."""
+        return Seats.of(np.bincount(self.cells()[1]))
+
     @abstractmethod
-    def _kernel(self, parts: np.ndarray, priors: Priors) -> Kernel:
+    def _kernel(self, parts: np.ndarray, priors: Priors, key: np.uint64) -> Kernel:
         """A function that samples a block, given the totals, the masses, its row and its column."""
 
     @abstractmethod
-    def word_seats(self) -> Seats:
-        """The seats of all n_kt."""
+    def cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """The word and the value of each n_kt that is not zero."""
 
     @abstractmethod
     def add_word_counts(self, sums: np.ndarray) -> None:
@@ -138,20 +142,20 @@ class Chain(ABC):
 class DenseChain(Chain):
     """n_kt is a matrix."""
 
-    def _kernel(self, parts: np.ndarray, priors: Priors) -> Kernel:
-        n_words, alpha = len(self.frequencies), float(priors.alpha)
-        given = (pad(alpha * parts), alpha, priors.smoothing(n_words), float(n_words * priors.beta))
+    def _kernel(self, parts: np.ndarray, priors: Priors, key: np.uint64) -> Kernel:
+        n_words, alpha, own = len(self.frequencies), float(priors.alpha), self.own.sources
+        beta = priors.smoothing(n_words), np.float32(n_words * priors.beta)
+        given = (pad(alpha * parts), alpha, *beta, key)
 
         def sample(totals: np.ndarray, masses: np.ndarray, row: int, column: int) -> None:
-            sources = self.own.sources._replace(masses=masses)
-            dense.sample_block(
-                self.tokens, sources, self.word_counts, totals, *given, self._uniforms, row, column
-            )
+            sources = own._replace(masses=masses) if own.pairs.size else None
+            dense.sample_block(self.tokens, sources, self.word_counts, totals, *given, row, column)
 
         return sample
 
-    def word_seats(self) -> Seats:
-        return Seats.of(np.bincount(self.word_counts[self.word_counts > 0].astype(np.int64)))
+    def cells(self) -> tuple[np.ndarray, np.ndarray]:
+        places = np.flatnonzero(self.word_counts > 0)
+        return places // self.word_counts.shape[1], self.word_counts.take(places).astype(np.int64)
 
     def add_word_counts(self, sums: np.ndarray) -> None:
         sums += self.word_counts
@@ -165,20 +169,22 @@ class DenseChain(Chain):
 
 
 class SparseChain(Chain):
-    """n_kt is a list for each word. It takes one context and a symmetric word prior."""
+    """n_kt is a list for each word. It takes no own words and no seeds."""
 
-    def _kernel(self, parts: np.ndarray, priors: Priors) -> Kernel:
-        given = (priors.alpha * parts, float(priors.beta), self._uniforms)
+    def _kernel(self, parts: np.ndarray, priors: Priors, key: np.uint64) -> Kernel:
+        n_words = len(self.frequencies)
+        beta = priors.smoothing(n_words), float(n_words * priors.beta)
+        given = (pad(priors.alpha * parts), *beta, len(self._lengths.number), key)
 
         def sample(totals: np.ndarray, _: np.ndarray, row: int, column: int) -> None:
             sparse.sample_block(self.tokens, self.word_counts, totals, *given, row, column)
 
         return sample
 
-    def word_seats(self) -> Seats:
-        histogram = np.zeros(self.frequencies.max() + 1, np.int64)
-        sparse.word_histogram(self.word_counts, histogram)
-        return Seats.of(histogram)
+    def cells(self) -> tuple[np.ndarray, np.ndarray]:
+        starts, ends, items = self.word_counts
+        words = np.arange(len(starts)).repeat((ends - starts).astype(np.int64))
+        return words, (items[items > 0] >> sparse.SHIFT).astype(np.int64)
 
     def add_word_counts(self, sums: np.ndarray) -> None:
         sparse.add_counts(self.word_counts, sums)

@@ -9,10 +9,12 @@ import numpy as np
 from scipy.special import gammaln
 
 from ..kernels.gibbs import tables as kernels
+from ..kernels.gibbs.uniforms import new_key
+from ..kernels.threads import ONE_THREAD, Threads
 from . import constants
 from .chain import Chain
 from .graph import ContextGraph
-from .seats import Seats, draw_concentration, draw_rate
+from .seats import Seats, draw_concentration, draw_rate, draw_tables
 from .state import Learning, Priors, better_delta, by_group_shares, floored, from_sticks
 
 
@@ -31,6 +33,7 @@ def redraw_clusters(
     learning: Learning,
     chain: Chain,
     rng: np.random.Generator,
+    threads: Threads = ONE_THREAD,
 ) -> Clusters:
     """Draw the documents' tables, the priors of θ that are learned, and new ``clusters``."""
     if not graph.n_contexts:
@@ -38,27 +41,38 @@ def redraw_clusters(
         return Clusters(priors.pi0[None], tables[None], tables.sum(keepdims=True))
     if learning.zeta and chain.totals.sum() <= 4 * constants.SHIFT_CELLS:
         _shift_zeta(graph, priors, clusters, chain, rng)
-    counts, by_edge = _seat(graph, priors, clusters, learning, chain, rng)
+    counts, by_edge = _seat(graph, priors, clusters, learning, chain, rng, threads)
     spans = [graph.span(f) for f in range(graph.n_contexts + 1)]
     below = counts.copy()
     below[graph.roots] = 0  # a root's tables are guests of π₀ itself
-    above = [
-        kernels.tables_of_tables(below[span], a * priors.pi0, rng)
-        for span, a in zip(spans, priors.alpha0, strict=True)
-    ]
+    nodes, topics = np.divmod(np.flatnonzero(below > 0), below.shape[1])
+    contexts = graph.node_context[nodes]
+    above = draw_tables(below[nodes, topics], priors.alpha0[contexts] * priors.pi0[topics], rng)
     if learning.alpha:
         _redraw_alpha(priors, learning, counts.sum(), chain.document_lengths(), rng)
     for f in range(graph.n_contexts) if learning.alpha0 else ():
         rate = draw_rate(below[spans[f]].sum(axis=1), priors.alpha0[f], rng)
         most = constants.MOST_ALPHA0 * len(priors.pi0) if learning.zeta else np.inf
-        priors.alpha0[f] = draw_concentration("alpha", above[f].sum(), rate, rng, most)
-    _redraw_pi0(priors, sum(above) + counts[graph.roots].sum(axis=0), learning, rng)
-    clusters = np.vstack([
-        kernels.draw_clusters(below[span], a * priors.pi0, constants.SMALLEST_SHARE, rng)
-        for span, a in zip(spans, priors.alpha0, strict=True)
-    ])  # fmt: skip
+        priors.alpha0[f] = draw_concentration("alpha", above[contexts == f].sum(), rate, rng, most)
+    by_topic = np.bincount(topics, above, len(priors.pi0))
+    _redraw_pi0(priors, by_topic + counts[graph.roots].sum(axis=0), learning, rng)
+    shapes = below + priors.alpha0[graph.node_context, None] * priors.pi0
+    clusters = draw_dirichlets(shapes, rng) + constants.SMALLEST_SHARE
     clusters[graph.roots] = priors.pi0
     return Clusters(clusters, counts, by_edge)
+
+
+def draw_dirichlets(shapes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A draw for each row.
+
+    Gamma(a) is Gamma(a + 1) U^(1/a). For a tiny a, U alone mostly shows that this is negligible,
+    and only its logarithm is in the range of floats.
+    """
+    logs = rng.standard_exponential(shapes.shape) / -shapes
+    logs -= logs.max(axis=1, keepdims=True)
+    cells, weights = np.flatnonzero(logs > -40), np.zeros(shapes.shape)
+    weights.put(cells, rng.standard_gamma(shapes.take(cells) + 1) * np.exp(logs.take(cells)))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _shift_zeta(
@@ -103,18 +117,19 @@ def _seat(
     learning: Learning,
     chain: Chain,
     rng: np.random.Generator,
+    threads: Threads,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The tables by cluster and topic, and by edge. It draws η and ζ from the latter."""
     edges = graph.edge_starts.astype(np.uint64), graph.edge_parent.astype(np.uint64)
+    tokens, last = chain.tokens, (float(priors.alpha), new_key(rng))
     if learning.one_parent:
-        counts = kernels.choose_parents(
-            chain.tokens, chain.homes[:, 0], *edges, clusters, priors.alpha, rng
-        )
-        return counts, np.zeros(graph.n_edges)
+        given = (tokens, chain.homes[:, 0], *edges, clusters, *last)
+        runs = threads.over(tokens.cuts, kernels.choose_parents, *given)
+        return sum(runs[1:], runs[0]), np.zeros(graph.n_edges)
     mixing = priors.mixing(graph)
-    counts, by_edge = kernels.share_tables(
-        chain.tokens, *edges, mixing.data, clusters, mixing @ clusters, priors.alpha, rng
-    )
+    arrays = (*edges, mixing.data, clusters, mixing @ clusters)
+    runs = threads.over(tokens.cuts, kernels.share_tables, tokens, *arrays, *last)
+    counts, by_edge = (sum(others, first) for first, *others in zip(*runs, strict=True))
     if learning.delta:
         priors.delta = better_delta(priors.delta, by_edge, graph.edge_group, graph.edge_context)
     weights = rng.standard_gamma(by_edge + priors.delta[graph.edge_context])
@@ -143,13 +158,19 @@ def _redraw_without_contexts(
 
 
 def redraw_word_prior(
-    priors: Priors, learning: Learning, chain: Chain, rng: np.random.Generator
+    priors: Priors,
+    learning: Learning,
+    chain: Chain,
+    rng: np.random.Generator,
+    threads: Threads = ONE_THREAD,
 ) -> None:
     """Draw the words' tables in the topics, and given those β and the shared word prior b."""
     n_words = len(chain.frequencies)
     if learning.base:
         rate = n_words * draw_rate(chain.totals, n_words * priors.beta, rng)
-        by_word = kernels.word_tables(chain.word_counts, priors.smoothing(n_words), rng)
+        words, counts = chain.cells()
+        tables = draw_tables(counts, priors.smoothing(n_words)[words], rng, threads)
+        by_word = np.bincount(words, tables, n_words)
         if learning.beta:
             most = priors.most_beta(len(chain.tokens.words), n_words)
             priors.beta = draw_concentration("beta", by_word.sum(), rate, rng, most)

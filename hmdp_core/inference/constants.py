@@ -54,7 +54,6 @@ WAITING_SWEEPS = 8  # before the concentrations move, topics need some shape
 PATIENCE = 36  # sweeps over which convergence is judged
 TAU, KAPPA = 64, 0.5  # the thesis's Robbins-Monro step (τ + t)^-κ, for partial_fit
 MINI_BATCH_TOKENS = 2**15  # t counts mini-batches of at least this size
-THREADED_CELLS = 2**18  # entries times topics; with fewer, threads would mostly wait
 LARGEST_BLOCK = 10**9  # entries times topics: 2 GB of q
 
 # Passes over a corpus that is not sampled whole.
@@ -68,6 +67,7 @@ STAGE_TOKENS = 250_000_000  # that the last stage may read; it makes two passes 
 
 # The sampler.
 START_SWEEPS, BURN_IN, WINDOW = 24, 64, 100  # variational, then discarded, then averaged together
+MOST_AT_START = 200  # topics; splitting 100 into 200 ended 0.8% worse
 FEWEST_SAMPLED = 32  # sweeps; an average of fewer draws is worse than going on variationally
 WEIGHT_ERROR = 0.035  # further windows are drawn until ζ's Monte Carlo error is below this
 FEWEST_WINDOWS = 18  # whose means can show that error; until then a window counts as one draw
@@ -76,8 +76,9 @@ CLUSTER_INTERVAL = 2  # sweeps between draws of an HMDP's clusters, which cost h
 PRIOR_INTERVAL = 4  # sweeps between draws of the word prior
 HISTORY_INTERVAL = 16
 REPEATS = 3  # tables and concentrations hold each other back, and cost less than counting seats
-BLOCK_TOKENS = 2**16  # the least in a block, or threads would mostly wait
-MOST_DENSE_TOPICS = 64  # above this, the sparse kernel is the faster
+BLOCK_TOKENS = 2**13  # times B³, for B × B blocks; each has to take up its documents anew
+# Above these, the sparse kernel is the faster. An HMDP's word prior and contexts slow it down.
+MOST_DENSE_TOPICS, MOST_DENSE_HMDP = 128, 384
 MOST_TOKENS = 5 * 10**8  # about 10 GB
 SPARE_SIZE = 0.02  # of the mean topic's tokens; a smaller topic of an HMDP is emptied
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..kernels.gibbs import dense
 from ..kernels.lanes import padded
-from ..kernels.threads import threads
+from ..kernels.threads import thread_pool
 from . import constants
 from .folds import Folds, Refit, pass_shares, statistics_of
 from .gibbs import Run, sample_from
 from .graph import ContextGraph, Corpus
 from .seeds import NO_SEEDS, Seeds
-from .start import Spectrum
+from .start import Spectrum, split_topics
 from .state import Learning, Priors, State, Statistics, first_eta, floored
 from .variational import Block, optimise
 
@@ -91,20 +91,19 @@ class Fit:
         shuffling = np.random.default_rng(0) if self.spectral else rng
         corpus = corpus.rows(shuffling.permutation(np.flatnonzero(np.diff(corpus.counts.indptr))))
         used, weights = self._first_topics(corpus, rng)
-        priors = replace(deepcopy(self.priors), pi0=floored(self.priors.pi0[used]))
+        priors = replace(
+            deepcopy(self.priors), pi0=floored(self.priors.pi0[used[: weights.shape[1]]])
+        )
         if self.learning.base:  # tables grow about as the root of a word's count
             roots = np.sqrt(corpus.counts.sum(axis=0)) + 1
             priors.base = roots / roots.mean()
             most = priors.most_beta(corpus.counts.sum(), len(roots))
             priors.beta = min(constants.START_SMOOTHING, most)
-        state = State(self.graph, priors, Statistics.zeros(len(weights), len(used), self.graph))
+        state = State(self.graph, priors, Statistics.zeros(*weights.shape, self.graph))
         state.seeds = self.seeds
-        enough = run.max_sweeps >= constants.START_SWEEPS + constants.FEWEST_SAMPLED
-        sampling = bool(self.own_contexts) or (
-            self.sampling and enough and not self.learning.thesis
-        )
-        with threads(run.n_jobs) as threaded:
-            block = Block(corpus, state, self.learning.thesis, threaded)
+        sampling = self._samples()
+        with thread_pool(run.n_jobs) as threads:
+            block = Block(corpus, state, self.learning.thesis, threads)
             block.start_from(weights)
             sweeps = (
                 min(constants.START_SWEEPS, run.max_sweeps // 2) if sampling else run.max_sweeps
@@ -113,6 +112,8 @@ class Fit:
         if sampling:
             topics = block.drawn_topics(rng)
             del block
+            if len(used) > state.n_topics:
+                state, topics = split_topics(state, topics, corpus, len(used), rng)
             state = sample_from(state, topics, corpus, self.learning, self.own_contexts, run)
         words = state.statistics.words  # an empty seeded topic would lose its number
         words[self.seeds] = np.maximum(words[self.seeds], 1e-6)
@@ -128,23 +129,34 @@ class Fit:
         if self.start is not None:
             used = np.flatnonzero(self.start.any(axis=0))
             return used, self.start[:, used]
-        weights = self._found_topics(corpus, rng)
+        count, weights = self._found_topics(corpus, rng)
         if self.seeds.n_topics:
             found = weights if self.spectral else weights * corpus.counts.sum(axis=0)[:, None]
             weights = self.seeds.start(corpus.counts, found, len(self.priors.pi0))
-        return np.arange(weights.shape[1]), weights
+        return np.arange(weights.shape[1] if self.seeds.n_topics else count), weights
 
-    def _found_topics(self, corpus: Corpus, rng: np.random.Generator) -> np.ndarray:
+    def _found_topics(self, corpus: Corpus, rng: np.random.Generator) -> tuple[int, np.ndarray]:
+        """How many topics to use, and the weights of those that the start has."""
         count = self.n_found or len(self.priors.pi0)
         counting = self.emptying and not (self.learning.thesis or self.n_found)
         if self.spectral or counting:
-            spectrum = Spectrum(corpus, count)
+            spectrum = Spectrum(corpus, count if counting else self._at_start(count))
             supported = spectrum.n_supported() if counting else count
             faint = counting and supported > spectrum.n_clear()
             count = count if faint and supported >= constants.NEARLY_ALL * count else supported
         if self.spectral:
-            return spectrum.topics(count)
-        return rng.standard_exponential((corpus.counts.shape[1], count), np.float32)
+            return count, spectrum.topics(self._at_start(count))
+        shape = (corpus.counts.shape[1], self._at_start(count))
+        return count, rng.standard_exponential(shape, np.float32)
+
+    def _samples(self) -> bool:
+        enough = self.run.max_sweeps >= constants.START_SWEEPS + constants.FEWEST_SAMPLED
+        return bool(self.own_contexts) or (self.sampling and enough and not self.learning.thesis)
+
+    def _at_start(self, n_topics: int) -> int:
+        """The topics of the variational start. An HMDP's sampler splits them if it needs more."""
+        splitting = self.learning.base and self._samples() and not self.seeds.n_topics
+        return min(n_topics, constants.MOST_AT_START) if splitting else n_topics
 
     def sample_share(self, n_tokens: float, n_documents: int, sample_tokens: int) -> float:
         """The share of a large corpus that ``batch`` is given: a few hundred documents at least."""
@@ -162,8 +174,8 @@ class Fit:
 
         def refit(fold: int, share: float, others: State) -> Statistics:
             rows = order[: int(np.ceil(share * size))][fold :: constants.N_FOLDS]
-            with threads(self.run.n_jobs) as threaded:
-                return statistics_of([corpus.rows(rows)], others, self.learning.thesis, threaded)
+            with thread_pool(self.run.n_jobs) as threads:
+                return statistics_of([corpus.rows(rows)], others, self.learning.thesis, threads)
 
         sample = self.on_sample(corpus.rows(order[: int(np.ceil(share * size))]))
         return self.passes(sample, refit, n_tokens)
@@ -228,9 +240,9 @@ class Fit:
         step = max(step, tokens / (seen + tokens))
         state.statistics.words *= np.float32((1 - step) * (seen + tokens) / seen)
         state.statistics.context_tables *= (1 - step) * tokens / (step * seen)
-        with threads(self.run.n_jobs) as threaded:
+        with thread_pool(self.run.n_jobs) as threads:
             weight = step * (seen + tokens) / tokens
-            block = Block(corpus, state, self.learning.thesis, threaded, weight)
+            block = Block(corpus, state, self.learning.thesis, threads, weight)
             optimise(block, self.learning, 2 * len(constants.RELAXATION), 0)
         state.priors.alpha = alpha * (state.priors.alpha / alpha) ** step
         state = state.relabelled(used, earlier.n_topics)

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from ..kernels.tables import tables_by_topic
+from ..kernels.threads import Threads
 from ..kernels.totals import add_word_counts
 from . import constants
 from .graph import Corpus
@@ -23,13 +24,13 @@ Refit: TypeAlias = Callable[[int, float, State], Statistics]
 
 
 def statistics_of(
-    pieces: Iterable[Corpus], others: State, thesis: bool, threaded: bool
+    pieces: Iterable[Corpus], others: State, thesis: bool, threads: Threads
 ) -> Statistics:
     """``others`` does not count these documents, so none of them hears its own echo."""
     seen = replace(others.statistics, words=others.statistics.words.copy())
     total = others.statistics * 0
     for corpus in _blocks(pieces, constants.FOLD_BLOCK // seen.words.shape[1]):
-        block = Block(corpus, replace(others, statistics=seen), thesis, threaded)
+        block = Block(corpus, replace(others, statistics=seen), thesis, threads)
         block.e_step(constants.FOLD_RELAXATION)
         add_word_counts(
             block.entries, block.q, block.own.words

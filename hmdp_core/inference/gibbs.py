@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..kernels.gibbs.tokens import FIRST_SOURCE
-from ..kernels.threads import threaded_map
+from ..kernels.threads import thread_pool
 from . import constants
 from .graph import ContextGraph, Corpus
 from .held_out import choose_held_out, completing_alpha
@@ -97,10 +97,10 @@ def sample_from(
     for source in range(len(own_contexts)):
         topics[rng.random(len(topics)) < a / (a + b)] = FIRST_SOURCE + source
     burn_in = min(constants.BURN_IN, int(0.4 * left))
-    with threaded_map(run.n_jobs) as each:
+    with thread_pool(run.n_jobs) as threads:
         sampler = Sampler(
-            corpus.rows(slice(n_main)), start.graph, start.priors, learning, rng, each, run.report,
-            own_contexts, constants.CLUSTER_INTERVAL, start.sweeps, start.seeds,
+            corpus.rows(slice(n_main)), start.graph, start.priors, learning, rng, threads,
+            run.report, own_contexts, constants.CLUSTER_INTERVAL, start.sweeps, start.seeds,
         )  # fmt: skip
         sampler.start(topics[: sampler.corpus.counts.sum()], start.statistics.tables)
         for _ in range(burn_in * 3 // 4):
@@ -146,12 +146,11 @@ def sample_from_scratch(
     rng, limit, sweeps = np.random.default_rng(run.seed), len(priors.pi0), run.max_sweeps
     order, n_main = _sampling_order(corpus, learning, limit, sweeps, rng)
     corpus, sticks = corpus.rows(order), learning.shares == "sticks"
-    with threaded_map(run.n_jobs) as each:
+    with thread_pool(run.n_jobs) as threads:
         # Sticks are drawn after every sweep, to offer new topics.
         interval = 1 if sticks else constants.PRIOR_INTERVAL
-        sampler = Sampler(
-            corpus.rows(slice(n_main)), graph, priors, learning, rng, each, run.report, [], interval
-        )
+        main = corpus.rows(slice(n_main))
+        sampler = Sampler(main, graph, priors, learning, rng, threads, run.report, [], interval)
 
         def slots(in_use: int) -> int:
             # Each costs a draw for every cluster. Enough stay free for the sticks to die away.

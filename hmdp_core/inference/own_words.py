@@ -3,10 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from ..kernels.gibbs.tables import word_tables
 from ..kernels.gibbs.tokens import FIRST_SOURCE, Sources
 from . import constants
-from .seats import draw_concentration, draw_rate
+from .seats import draw_concentration, draw_rate, draw_tables
 from .state import OwnWords
 
 
@@ -63,7 +62,7 @@ class OwnWordsChain:
     def redraw(self, topics: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Draw λ and β_f. Returns each word's tables, which inform the shared word prior."""
         sources, (n_nodes, n_words), totals = self.sources, self.shape, self._totals()
-        opened = word_tables(sources.counts[:, None], sources.smoothing, rng)
+        opened = draw_tables(sources.counts, sources.smoothing, rng)
         left = self.lengths.copy()
         for s, clusters in enumerate(sources.clusters.T):
             nodes, offered = self.node_source == s, np.bincount(clusters, left, n_nodes)

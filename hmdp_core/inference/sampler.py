@@ -10,7 +10,7 @@ from scipy.special import gammaln
 
 from ..kernels.gibbs import dense
 from ..kernels.lanes import pad
-from ..kernels.threads import Map
+from ..kernels.threads import ONE_THREAD, Threads
 from . import constants
 from .chain import Chain, DenseChain, SparseChain
 from .conditionals import Clusters, redraw_clusters, redraw_word_prior
@@ -22,7 +22,7 @@ from .state import Learning, Priors, State, Statistics, floored, moved_columns
 
 @dataclass
 class Sampler:
-    """``report`` is told of each sweep, and ``each`` runs the blocks of one. ``start`` comes first.
+    """``report`` is told of each sweep. ``start`` comes first.
 
     ``own_contexts`` are those whose clusters have words of their own. The priors of θ are drawn
     after every ``interval`` sweeps.
@@ -33,7 +33,7 @@ class Sampler:
     priors: Priors
     learning: Learning
     rng: np.random.Generator
-    each: Map = map
+    threads: Threads = ONE_THREAD
     report: Callable[[int], object] = lambda sweeps: None
     own_contexts: list[int] = field(default_factory=list)
     interval: int = 1
@@ -57,8 +57,9 @@ class Sampler:
     def assign(self, topics: np.ndarray) -> None:
         """Build the kind of chain that suits the model, with these topics."""
         (counts, nodes), n_topics = self.corpus, len(self.priors.pi0)
-        few = n_topics <= constants.MOST_DENSE_TOPICS and counts.sum() <= dense.MOST_TOKENS
-        kind = DenseChain if few or self.learning.base else SparseChain
+        most = constants.MOST_DENSE_HMDP if self.learning.base else constants.MOST_DENSE_TOPICS
+        few = n_topics <= most and counts.sum() <= dense.MOST_TOKENS
+        kind = DenseChain if few or self.own_contexts or self.seeds.n_topics else SparseChain
         groups = nodes if self.learning.zeta else nodes[:, :1]
         earlier = getattr(self, "chain", None)
         self.chain: Chain = kind(
@@ -80,14 +81,14 @@ class Sampler:
         """One sweep. Returns whether the word prior was drawn too."""
         chain, priors, learning, rng = self.chain, self.priors, self.learning, self.rng
         with self.seeds.pinned(chain.word_counts):
-            chain.sweep(self.parts(self.clusters.topics), priors, rng, self.each)
+            chain.sweep(self.parts(self.clusters.topics), priors, rng, self.threads)
         self.done += 1
         if self.done % self.interval == 0:
             self.clusters = redraw_clusters(
-                self.graph, priors, self.clusters.topics, learning, chain, rng
+                self.graph, priors, self.clusters.topics, learning, chain, rng, self.threads
             )
         if due := self.done % constants.PRIOR_INTERVAL == 0:
-            redraw_word_prior(priors, learning, chain, rng)
+            redraw_word_prior(priors, learning, chain, rng, self.threads)
             self.trace[self.done] = {
                 "topics": int(np.count_nonzero(chain.totals)), "alpha1": priors.alpha,
                 "beta0": priors.beta, "gamma": priors.gamma, "alpha0": priors.alpha0[0],
@@ -153,9 +154,9 @@ class Sampler:
         smoothing = n_words * self.priors.beta
         normaliser = (gammaln(chain.totals + smoothing) - gammaln(smoothing)).sum()
         if self.learning.base:
-            words, topics = np.nonzero(chain.word_counts)
-            prior = self.priors.smoothing(n_words).astype(float)[words]
-            rising = (gammaln(prior + chain.word_counts[words, topics]) - gammaln(prior)).sum()
+            words, counts = chain.cells()
+            prior = self.priors.smoothing(n_words).astype(float)
+            rising = (gammaln(prior[words] + counts) - gammaln(prior)[words]).sum()
         else:
             rising = chain.word_seats().log_rising(self.priors.beta)
         return float(np.exp((normaliser - rising) / max(chain.totals.sum(), 1)))

@@ -5,6 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import gammainc, gammaincinv
 
+from ..kernels.gibbs.tables import open_tables
+from ..kernels.gibbs.uniforms import new_key
+from ..kernels.threads import ONE_THREAD, PIECES, Threads
 from . import constants
 
 
@@ -38,6 +41,16 @@ class Seats(NamedTuple):
     def log_rising(self, a: float) -> float:
         """Σ log Γ(a + n) / Γ(a)."""
         return float((self.number * np.log(a + self.earlier)).sum())
+
+
+def draw_tables(
+    counts: np.ndarray, a: np.ndarray, rng: np.random.Generator, threads: Threads = ONE_THREAD
+) -> np.ndarray:
+    """The tables that each count opens under its prior ``a``."""
+    tables, cuts = np.empty(len(counts)), np.arange(PIECES + 1) * len(counts) // PIECES
+    arrays = (np.ascontiguousarray(x, float) for x in (counts, a))
+    threads.given(16 * len(counts)).over(cuts, open_tables, *arrays, new_key(rng), tables)
+    return tables
 
 
 def draw_concentration(

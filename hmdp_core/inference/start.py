@@ -5,6 +5,7 @@ of a shuffled corpus count the topics (Horn's parallel analysis), and a varimax 
 their eigenvectors into groups of words. No step depends on the seed.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from ..kernels.threads import one_blas_thread
 from . import constants
 from .graph import Corpus
+from .state import State, Statistics, floored
 
 
 class Spectrum:
@@ -106,6 +108,26 @@ class Spectrum:
         return np.asarray(
             weights / (weights.sum(axis=0) + 1e-30) + 0.1 * shares[:, None] / shares.sum()
         )
+
+
+def split_topics(
+    state: State, topics: np.ndarray, corpus: Corpus, n_topics: int, rng: np.random.Generator
+) -> tuple[State, np.ndarray]:
+    """``n_topics`` of about equal size, from fewer and each token's topic among those.
+
+    A document's tokens of one topic all go to the same part, which so gets words of its own.
+    """
+    sizes = np.bincount(topics, minlength=state.n_topics)
+    ends = np.rint(np.cumsum(sizes) / len(topics) * (n_topics - len(sizes))).astype(int)
+    parts = 1 + np.diff(ends, prepend=0)
+    parents, lengths = np.arange(len(sizes)).repeat(parts), corpus.counts.sum(axis=1)
+    part = rng.integers(2**31, size=len(lengths)).repeat(lengths) % parts[topics]
+    statistics = Statistics.zeros(0, n_topics, state.graph)
+    statistics.tables[:, :n_topics] = state.statistics.tables[:, parents] / parts[parents]
+    priors = replace(state.priors, pi0=floored((state.priors.pi0 / parts)[parents]))
+    priors.beta *= len(sizes) / n_topics
+    new = (np.cumsum(parts) - parts)[topics] + part
+    return replace(state, priors=priors, statistics=statistics), new.astype(np.uint16)
 
 
 def varimax(vectors: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from scipy.special import digamma
 from ..kernels import cvb0, tables
 from ..kernels.lanes import UNITS, pad
 from ..kernels.layout import as_entries, even_cuts, plan_rounds, sort_by_key
-from ..kernels.threads import PIECES
+from ..kernels.threads import PIECES, Threads
 from . import constants
 from .graph import Corpus, sum_over_nodes
 from .state import (
@@ -99,11 +99,11 @@ class Block:
     """
 
     def __init__(
-        self, corpus: Corpus, state: State, thesis: bool, threaded: bool, weight: float = 1.0
+        self, corpus: Corpus, state: State, thesis: bool, threads: Threads, weight: float = 1.0
     ) -> None:
         self.corpus, self.state, self.thesis = corpus, state, thesis
         (n_words, width), graph = state.statistics.words.shape, state.graph
-        self.threaded = threaded and corpus.counts.nnz * width >= constants.THREADED_CELLS
+        self.threads = threads.given(corpus.counts.nnz * width)
         self.weight = weight
         self.entries = as_entries(corpus.counts)
         self.rounds = plan_rounds(self.entries, n_words, width)
@@ -147,13 +147,12 @@ class Block:
             for step in steps:
                 cvb0.sweep(
                     self.entries, self.rounds, documents, self.q, words, totals, self.changes,
-                    priors.smoothing(len(words)), self.weight, step, step == 1, self.threaded,
+                    priors.smoothing(len(words)), self.weight, step, step == 1, self.threads,
                 )  # fmt: skip
         self.offers, by_edge, self.absent = offers, np.zeros_like(offers), np.ones_like(offers)
-        tables.share_tables(
-            self.by_group, graph.edge_starts, offers, self.ratios, by_edge, self.absent,
-            self.threaded,
-        )  # fmt: skip
+        arrays = (graph.edge_starts, offers, self.ratios, by_edge, self.absent)
+        threads = self.threads.given(self.ratios.size * self.corpus.nodes.shape[1])
+        threads.over(self.by_group.cuts, tables.share_tables, self.by_group, *arrays)
         own.tables = graph.sum_by_parent @ by_edge
         own.edge_tables = by_edge.sum(axis=1, dtype=float)
         own.context_tables = by_context.sum(axis=0, dtype=float)
@@ -165,7 +164,9 @@ class Block:
         """Σ_k T(β b_t, n_kt, p_kt) for each word."""
         words = self.state.statistics.words
         arrays = (self.entries.counts, self.q, words, self.state.priors.smoothing(len(words)))
-        return tables.word_tables(self.by_word, *arrays, self.threaded)
+        sums = np.empty(len(words))
+        self.threads.over(self.by_word.cuts, tables.word_tables, self.by_word, *arrays, sums)
+        return sums
 
     def cluster_presence(self) -> tuple[np.ndarray, np.ndarray]:
         """The block's tables by cluster, and the chance that they are none."""

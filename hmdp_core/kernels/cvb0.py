@@ -7,9 +7,8 @@ padded to whole lanes. Chapter 16 derives the equations.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, prange
 
-from .compiling import kernel
+from .compiling import inlined, kernel
 from .lanes import (
     LANES,
     UNITS,
@@ -22,7 +21,7 @@ from .lanes import (
     store,
     total,
 )
-from .threads import PIECES
+from .threads import PIECES, Threads
 
 TINY = 1e-18  # keeps products clear of subnormal numbers, which are slow
 
@@ -59,7 +58,7 @@ class Priors(NamedTuple):
     one_table: bool  # whether a topic has at most one table in a document, as in the thesis
 
 
-@njit(inline="always")
+@inlined
 def _update_entry(
     work: np.ndarray,
     word_counts: np.ndarray,
@@ -85,7 +84,7 @@ def _update_entry(
     return total(mass)
 
 
-@njit(inline="always")
+@inlined
 def _overshoot(work: np.ndarray, q: np.ndarray, row: int, mass: float, step: float) -> float:
     """NEW ← max(q + ω (NEW / mass − q), 0). Returns its sum."""
     zero, ahead, behind = spread(0), spread(np.float32(step) / mass), spread(step - 1)
@@ -96,7 +95,7 @@ def _overshoot(work: np.ndarray, q: np.ndarray, row: int, mass: float, step: flo
     return total(kept)
 
 
-@njit(inline="always")
+@inlined
 def _accept(
     work: np.ndarray,
     q: np.ndarray,
@@ -118,7 +117,7 @@ def _accept(
         store(changes, slot, k, change + spread(1))
 
 
-@njit(inline="always")
+@inlined
 def _build_prior(work: np.ndarray, priors: Priors, document: int) -> None:
     """WHOLE_PRIOR ← π^s, and PRIOR ← α₁π^s without the document's own tables."""
     zero = spread(0)
@@ -137,7 +136,7 @@ def _build_prior(work: np.ndarray, priors: Priors, document: int) -> None:
         store(work, PRIOR, k, load(work, PRIOR, k) * scale)
 
 
-@njit(inline="always")
+@inlined
 def multiply_absence(work: np.ndarray, target: int, q: np.ndarray, row: int, count: float) -> None:
     """work[target] ← work[target] (1 − q)^count, by squaring."""
     one, tiny = spread(1), spread(TINY)
@@ -150,7 +149,7 @@ def multiply_absence(work: np.ndarray, target: int, q: np.ndarray, row: int, cou
         store(work, target, k, larger(product * factor, tiny))
 
 
-@njit(inline="always")
+@inlined
 def _count_tables(work: np.ndarray, priors: Priors, document: int) -> None:
     """ratios ← T / π^s. T is u, or u (1 + a log((a + n/u − ½) / (a + ½))) with a = α₁π^s."""
     one, half, tiny = spread(1), spread(0.5), spread(TINY)
@@ -185,17 +184,17 @@ def _update_documents(
     word_counts: np.ndarray,
     totals: np.ndarray,
     changes: np.ndarray,
-    first: int,
-    last: int,
     round_start: int,
     beta: np.ndarray,
     weight: float,
     step: float,
     count_tables: bool,
+    first: int,
+    last: int,
 ) -> None:
     starts, words, counts = entries
     width = q.shape[1]
-    work = np.empty((7, width), np.float32)
+    work = np.zeros((7, width), np.float32)
     for k in range(width):
         work[TOTALS, k] = totals[k]
     for document in range(first, last):
@@ -232,38 +231,41 @@ def _update_documents(
 @kernel()
 def _apply_changes(
     entries: Entries,
-    chosen: np.ndarray,
+    by_word: np.ndarray,
+    cuts: np.ndarray,
     changes: np.ndarray,
-    round_start: int,
     weight: float,
     word_counts: np.ndarray,
     moved: np.ndarray,
-    piece: int,
+    first: int,
+    last: int,
 ) -> None:
+    """Add a round's changes to n_kt, and set each piece's row of ``moved`` to its sum."""
     _, words, counts = entries
-    width = changes.shape[1]
-    work = np.zeros((1, width), np.float32)
-    for place in range(len(chosen)):
-        upcoming = chosen[min(place + 16, len(chosen) - 1)]
-        for k in range(0, width, 2 * LANES):
-            prefetch(changes, upcoming - round_start, k)
-            prefetch_to_write(word_counts, words[upcoming], k)
-        entry = chosen[place]
-        word, tokens = words[entry], spread(weight * counts[entry])
+    width, round_start, end = changes.shape[1], cuts[0], cuts[last] - 1
+    work = np.zeros((1, width), np.float32)  # threads that shared a cache line would stall
+    for piece in range(first, last):
+        for place in range(cuts[piece], cuts[piece + 1]):
+            upcoming = by_word[min(place + 16, end)]
+            for k in range(0, width, 2 * LANES):
+                prefetch(changes, upcoming - round_start, k)
+                prefetch_to_write(word_counts, words[upcoming], k)
+            entry = by_word[place]
+            word, tokens = words[entry], spread(weight * counts[entry])
+            for k in range(0, width, LANES):
+                change = (load(changes, entry - round_start, k) - spread(1)) * tokens
+                store(word_counts, word, k, load(word_counts, word, k) + change)
+                store(work, 0, k, load(work, 0, k) + change)
         for k in range(0, width, LANES):
-            change = (load(changes, entry - round_start, k) - spread(1)) * tokens
-            store(word_counts, word, k, load(word_counts, word, k) + change)
-            store(work, 0, k, load(work, 0, k) + change)
-    for k in range(width):
-        moved[piece, k] = work[0, k]
+            store(moved, piece, k, load(work, 0, k))
+            store(work, 0, k, spread(0))
 
 
 # fmt: off
-@kernel(parallel=True, nogil=True)
 def sweep(
     entries: Entries, rounds: Rounds, priors: Priors, q: np.ndarray, word_counts: np.ndarray,
     totals: np.ndarray, changes: np.ndarray, beta: np.ndarray, weight: float, step: float,
-    count_tables: bool, threaded: bool,
+    count_tables: bool, threads: Threads,
 ) -> None:
     """Update every entry once. Overwrites q, the counts n_kt and the ``totals`` n_k + β.
 
@@ -271,33 +273,20 @@ def sweep(
     ``ratios``, ``by_context`` and ``scores`` of ``priors`` are overwritten too. ``changes`` is
     scratch space with a row for each entry of the longest round.
     """
-    documents, by_word, cuts = rounds
-    moved = np.empty((PIECES, q.shape[1]), np.float32)
-    for base in range(0, len(documents) - 1, PIECES):
-        start = entries.starts[documents[base]]
-        if threaded:
-            for piece in prange(base, base + PIECES):
-                _update_documents(entries, priors, q, word_counts, totals, changes,
-                                  documents[piece], documents[piece + 1], start,
-                                  beta, weight, step, count_tables)
-            for piece in prange(base, base + PIECES):
-                _apply_changes(entries, by_word[cuts[piece] : cuts[piece + 1]], changes, start,
-                               weight, word_counts, moved, int(piece) - base)
-        else:
-            _update_documents(entries, priors, q, word_counts, totals, changes,
-                              documents[base], documents[base + PIECES], start,
-                              beta, weight, step, count_tables)
-            for piece in range(base, base + PIECES):
-                _apply_changes(entries, by_word[cuts[piece] : cuts[piece + 1]], changes, start,
-                               weight, word_counts, moved, piece - base)
-        for piece in range(PIECES):
-            for k in range(len(totals)):
-                totals[k] += moved[piece, k]
+    moved, pieces = np.empty((PIECES, q.shape[1]), np.float32), np.arange(PIECES + 1)
+    threads, weight, step = threads.given(changes.size), float(weight), float(step)
+    for base in range(0, len(rounds.documents) - 1, PIECES):
+        documents, cuts = (x[base : base + PIECES + 1] for x in (rounds.documents, rounds.cuts))
+        threads.over(documents, _update_documents, entries, priors, q, word_counts, totals, changes,
+                     cuts[0], beta, weight, step, count_tables)
+        threads.over(pieces, _apply_changes, entries, rounds.by_word, cuts, changes, weight,
+                     word_counts, moved)
+        totals += moved.sum(axis=0, dtype=float)
 # fmt: on
 
 
 @kernel(error_model="numpy")
-def _fold_in_piece(
+def fold_in(
     entries: Entries,
     word_topics: np.ndarray,
     extra: np.ndarray,
@@ -305,20 +294,28 @@ def _fold_in_piece(
     first: int,
     last: int,
 ) -> None:
+    """Turn these documents' ``theta``, their Dirichlet parameters, into their posterior means.
+
+    ``word_topics`` is φ, words by padded topics, and stays fixed. ``extra`` is added to it for each
+    entry, and stands for the chance that the word is from no topic.
+    """
     starts, words, counts = entries
     width, n_topics = word_topics.shape[1], theta.shape[1]
     longest = 0
     for document in range(first, last):
         longest = max(longest, starts[document + 1] - starts[document])
-    q = np.empty((longest, width), np.float32)
+    q = np.zeros((longest, width), np.float32)
     work = np.zeros((5, width), np.float32)
-    work[TOTALS] = 1
+    for k in range(width):
+        work[TOTALS, k] = 1
     for document in range(first, last):
         begin, length = starts[document], starts[document + 1] - starts[document]
         for k in range(n_topics):
             work[PRIOR, k] = max(theta[document, k], TINY)
-        work[COUNTS] = 0
-        q[:length] = 0
+        for k in range(0, width, LANES):
+            store(work, COUNTS, k, spread(0))
+            for row in range(length):
+                store(q, row, k, spread(0))
         for _ in range(100):
             squared_change = spread(0)
             for row in range(length):
@@ -338,43 +335,24 @@ def _fold_in_piece(
             theta[document, k] /= size
 
 
-@kernel(parallel=True, nogil=True)
-def fold_in(
-    entries: Entries,
-    word_topics: np.ndarray,
-    extra: np.ndarray,
-    theta: np.ndarray,
-    cuts: np.ndarray,
-    threaded: bool,
-) -> None:
-    """Turn ``theta``, each document's Dirichlet parameters, into its posterior mean.
-
-    ``word_topics`` is φ, words by padded topics, and stays fixed. ``extra`` is added to it for each
-    entry, and stands for the chance that the word is from no topic.
-    """
-    if threaded:
-        for piece in prange(len(cuts) - 1):
-            _fold_in_piece(entries, word_topics, extra, theta, cuts[piece], cuts[piece + 1])
-    else:
-        _fold_in_piece(entries, word_topics, extra, theta, cuts[0], cuts[-1])
-
-
-@kernel(nogil=True)
+@kernel()
 def draw_topics(counts: np.ndarray, q: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
     """A topic for each token, from the q of its entry."""
-    topics, token = np.zeros(len(uniforms), np.uint16), 0
+    topics, token = np.empty(len(uniforms), np.uint16), 0
     for entry in range(len(counts)):
-        mass = q[entry].sum()
+        mass = 0
+        for k in range(q.shape[1]):
+            mass += q[entry, k]
         for _ in range(int(counts[entry])):
-            target, passed = uniforms[token] * mass, 0
+            target, passed, topic = uniforms[token] * mass, 0, 0
             for k in range(q.shape[1]):
                 passed += q[entry, k]
-                topics[token] += passed <= target
-            token += 1
+                topic += passed <= target
+            topics[token], token = topic, token + 1
     return topics
 
 
-@kernel(nogil=True)
+@kernel()
 def probabilities(entries: Entries, word_topics: np.ndarray, theta: np.ndarray) -> np.ndarray:
     """Σ_k θ_mk φ_kw for each entry."""
     result = np.empty(len(entries.words))

@@ -28,7 +28,7 @@ def _chain_end(
     return found
 
 
-@kernel(nogil=True)
+@kernel()
 def represented(
     truster: np.ndarray,
     trustee: np.ndarray,

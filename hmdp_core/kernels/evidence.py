@@ -1,12 +1,10 @@
 """The probability of a document's words under each of many Dirichlet priors (chapter 19)."""
 
 import numpy as np
-from numba import njit, prange
 
-from .compiling import kernel
+from .compiling import inlined, kernel
 from .forecast import Reading
 from .lanes import LANES, load, spread, store
-from .threads import PIECES
 
 # Soft counts go astray by another path under each prior, which makes a long document far too sure
 # of one. So each prior keeps counts of its own for this many tokens only.
@@ -14,7 +12,7 @@ HEAD = 24
 PRIORS_AT_ONCE = 2 * LANES  # two sums in flight hide the latency of an addition
 
 
-@njit(inline="always")
+@inlined
 def _read_head(
     words: np.ndarray, word_topics: np.ndarray, counts: np.ndarray, chances: np.ndarray
 ) -> None:
@@ -37,15 +35,21 @@ def _read_head(
 
 # fmt: off
 @kernel(error_model="numpy")
-def _evidence_piece(
+def log_evidence(
     reading: Reading, word_topics: np.ndarray, own: np.ndarray, given: np.ndarray,
-    from_own: np.ndarray, shared: np.ndarray, out: np.ndarray, piece: int,
+    from_own: np.ndarray, shared: np.ndarray, out: np.ndarray, first_document: int,
+    last_document: int,
 ) -> None:
+    """``out`` ← Σ_n log Σ_k (a_k + n_k) φ_kw, for document m and prior a = given[m] + own[:, j].
+
+    ``own`` has a multiple of ``PRIORS_AT_ONCE`` columns. After the first ``HEAD`` tokens, a factor
+    is the token's ``shared`` value plus ``from_own[w, j]``, which is Σ_k own_kj φ_kw.
+    """
     n_topics, width = own.shape
     counts = np.empty((n_topics, PRIORS_AT_ONCE), np.float32)
     chances = np.empty((HEAD, PRIORS_AT_ONCE), np.float32)
     product = np.empty(width)  # of HEAD factors at most, which float64 holds
-    for document in range(reading.cuts[piece], reading.cuts[piece + 1]):
+    for document in range(first_document, last_document):
         begin, end = reading.starts[document], reading.starts[document + 1]
         head = reading.words[begin : min(begin + HEAD, end)]
         product[:] = 1
@@ -68,24 +72,4 @@ def _evidence_piece(
                     product[j] *= common + from_own[word, j]
             for j in range(width):
                 out[document, j] += np.log(product[j])
-
-
-@kernel(parallel=True, nogil=True)
-def log_evidence(
-    reading: Reading, word_topics: np.ndarray, own: np.ndarray, given: np.ndarray,
-    from_own: np.ndarray, shared: np.ndarray, threaded: bool,
-) -> np.ndarray:
-    """Σ_n log Σ_k (a_k + n_k) φ_kw for each document m and prior a = ``given[m] + own[:, j]``.
-
-    ``own`` has a multiple of ``PRIORS_AT_ONCE`` columns. After the first ``HEAD`` tokens, a factor
-    is the token's ``shared`` value plus ``from_own[w, j]``, which is Σ_k own_kj φ_kw.
-    """
-    out = np.empty((len(given), own.shape[1]))
-    if threaded:
-        for piece in prange(PIECES):
-            _evidence_piece(reading, word_topics, own, given, from_own, shared, out, int(piece))
-    else:
-        for piece in range(PIECES):
-            _evidence_piece(reading, word_topics, own, given, from_own, shared, out, piece)
-    return out
 # fmt: on

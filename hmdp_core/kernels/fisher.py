@@ -22,7 +22,7 @@ def _log_densities(x: np.ndarray, pulls: np.ndarray, offsets: np.ndarray, out: n
     return best
 
 
-@kernel(nogil=True)
+@kernel()
 def likeliest(points: np.ndarray, pulls: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """The component under which each point has the highest density."""
     scores, result = np.empty(len(offsets)), np.empty(len(points), np.int64)
@@ -31,7 +31,7 @@ def likeliest(points: np.ndarray, pulls: np.ndarray, offsets: np.ndarray) -> np.
     return result
 
 
-@kernel(nogil=True)
+@kernel()
 def expected_sums(
     points: np.ndarray, weights: np.ndarray, pulls: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -3,11 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import prange
 
 from .compiling import kernel
 from .lanes import LANES, load, spread, store, total
-from .threads import PIECES
 
 
 class Reading(NamedTuple):
@@ -27,20 +25,25 @@ class Sources(NamedTuple):
 
 
 @kernel(error_model="numpy")
-def _forecast_piece(
+def forecast(
     reading: Reading,
     sources: Sources,
     word_counts: np.ndarray,
     inverse_totals: np.ndarray,
     beta: float,
     out: np.ndarray,
-    piece: int,
+    first: int,
+    last: int,
 ) -> None:
+    """Set ``out`` to Σ_k π_k φ_kw for each source π (a row) and these documents' tokens.
+
+    A last row has Σ_k n_mk φ_kw, where n_mk counts only the document's earlier tokens.
+    """
     topics, asked, priors = sources
     width, n_sources = topics.shape[1], asked.shape[1]
     work = np.empty((3, width), np.float32)
     prior, seen, phi = 0, 1, 2
-    for document in range(reading.cuts[piece], reading.cuts[piece + 1]):
+    for document in range(first, last):
         for k in range(0, width, LANES):
             mixed = spread(0)
             for source in range(n_sources):
@@ -66,26 +69,3 @@ def _forecast_piece(
                 before = load(work, seen, k)
                 q = (before + load(work, prior, k)) * load(work, phi, k) * scale
                 store(work, seen, k, before + q)
-
-
-@kernel(parallel=True, nogil=True)
-def forecast(
-    reading: Reading,
-    sources: Sources,
-    word_counts: np.ndarray,
-    inverse_totals: np.ndarray,
-    beta: float,
-    threaded: bool,
-) -> np.ndarray:
-    """Σ_k π_k φ_kw for each source π (a row) and token (a column).
-
-    A last row has Σ_k n_mk φ_kw, where n_mk counts only the document's earlier tokens.
-    """
-    out = np.empty((sources.asked.shape[1] + 1, len(reading.words)), np.float32)
-    if threaded:
-        for piece in prange(PIECES):
-            _forecast_piece(reading, sources, word_counts, inverse_totals, beta, out, int(piece))
-    else:
-        for piece in range(PIECES):
-            _forecast_piece(reading, sources, word_counts, inverse_totals, beta, out, piece)
-    return out

@@ -158,9 +158,16 @@ def running_sum(_: Any, value: Any) -> Any:
 
 
 @_operation
-def last(_: Any, value: Any) -> Any:
-    """The last lane in every lane."""
-    return _lanes(_lanes), lambda _c, builder, _s, args: _shuffle(builder, args[0], [7] * LANES)
+def zeroed(_: Any, value: Any, lane: Any) -> Any:
+    """With zero in that lane, if there is one of that number."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        numbers = ir.Constant(_INTEGERS, list(range(LANES)))
+        first = builder.insert_element(numbers, builder.trunc(args[1], _INDEX), _INDEX(0))
+        chosen = builder.icmp_signed("==", _shuffle(builder, first, [0] * LANES), numbers)
+        return builder.select(chosen, _constant(0.0), args[0])
+
+    return _lanes(_lanes, types.int64), generate
 
 
 @_operation

@@ -29,7 +29,7 @@ def _log_words(log_words: np.ndarray, words: np.ndarray, counts: np.ndarray, r: 
     return total
 
 
-@kernel(nogil=True)
+@kernel()
 def _posterior(
     place: np.ndarray,
     words: np.ndarray,
@@ -74,7 +74,7 @@ def _posterior(
     return kept, highest + np.log(mass)
 
 
-@kernel(nogil=True)
+@kernel()
 def expected_counts(
     places: np.ndarray, starts: np.ndarray, words: np.ndarray, counts: np.ndarray, regions: Regions
 ) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
@@ -102,7 +102,7 @@ def expected_counts(
     return total, sizes, moments, word_counts
 
 
-@kernel(nogil=True)
+@kernel()
 def expected_shares(
     places: np.ndarray,
     starts: np.ndarray,

@@ -67,7 +67,7 @@ def _absorb(
     return band[low - origin : high - origin], low
 
 
-@kernel(nogil=True)
+@kernel()
 def decisive(
     weights: np.ndarray,
     counts: np.ndarray,

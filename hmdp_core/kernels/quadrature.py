@@ -9,7 +9,7 @@ from .compiling import kernel
 _EPSILON = 2.0**-53
 
 
-@kernel(nogil=True)
+@kernel()
 def gauss_rule(
     diagonal: np.ndarray, beside: np.ndarray, stop: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

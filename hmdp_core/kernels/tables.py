@@ -4,12 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import prange
 
 from .compiling import kernel
 from .cvb0 import TINY, multiply_absence
 from .lanes import LANES, larger, load, prefetch, spread, store
-from .threads import PIECES
 
 
 class Members(NamedTuple):
@@ -45,7 +43,7 @@ def _tables(a: float, n: float, seen: float, absent: float) -> float:
     return a * p * _digamma_rise(a, max(n / p, 1.0)) if p > 0 else 0.0
 
 
-@kernel(nogil=True)
+@kernel()
 def tables_by_topic(
     a: np.ndarray, n: np.ndarray, seen: np.ndarray, absent: np.ndarray
 ) -> np.ndarray:
@@ -60,20 +58,25 @@ def tables_by_topic(
 
 
 @kernel()
-def _word_tables_piece(
+def word_tables(
     by_word: Members,
     counts: np.ndarray,
     q: np.ndarray,
     word_counts: np.ndarray,
     beta: np.ndarray,
     result: np.ndarray,
-    piece: int,
+    first: int,
+    last: int,
 ) -> None:
-    items, starts, cuts = by_word
+    """Set ``result`` to Σ_k T(β b_t, n_kt, p_kt) for these words."""
+    items, starts, _ = by_word
     width = q.shape[1]
-    work = np.empty((2, width), np.float32)
-    for word in range(cuts[piece], cuts[piece + 1]):
-        work[0], work[1], result[word] = 0, 1, 0
+    work = np.zeros((2, width), np.float32)
+    for word in range(first, last):
+        result[word] = 0
+        for k in range(0, width, LANES):
+            store(work, 0, k, spread(0))
+            store(work, 1, k, spread(1))
         for place in range(starts[word], starts[word + 1]):
             entry = items[place]
             for k in range(0, width, 4 * LANES):
@@ -86,39 +89,25 @@ def _word_tables_piece(
             result[word] += _tables(float(beta[word]), n, float(work[0, k]), float(work[1, k]))
 
 
-@kernel(parallel=True, nogil=True)
-def word_tables(
-    by_word: Members,
-    counts: np.ndarray,
-    q: np.ndarray,
-    word_counts: np.ndarray,
-    beta: np.ndarray,
-    threaded: bool,
-) -> np.ndarray:
-    """Σ_k T(β b_t, n_kt, p_kt) for each word."""
-    sums = np.empty(len(word_counts))  # np.zeros would start threads
-    if threaded:
-        for piece in prange(PIECES):
-            _word_tables_piece(by_word, counts, q, word_counts, beta, sums, int(piece))
-    else:
-        for piece in range(PIECES):
-            _word_tables_piece(by_word, counts, q, word_counts, beta, sums, piece)
-    return sums
-
-
 @kernel()
-def _share_piece(
+def share_tables(
     by_group: Members,
     edge_starts: np.ndarray,
     offers: np.ndarray,
     ratios: np.ndarray,
     tables: np.ndarray,
     absent: np.ndarray,
-    piece: int,
+    first: int,
+    last: int,
 ) -> None:
-    items, starts, cuts = by_group
+    """Share the tables of these groups' documents among their parents: x = T ζ η π^c / π^s.
+
+    ``offers`` is ζ η π^c for each edge, and ``ratios`` is T / π^s for each document. Adds x to an
+    edge's row of ``tables``, and multiplies its row of ``absent`` by 1 − x.
+    """
+    items, starts, _ = by_group
     one, tiny, width = spread(1), spread(TINY), ratios.shape[1]
-    for group in range(cuts[piece], cuts[piece + 1]):
+    for group in range(first, last):
         for place in range(starts[group], starts[group + 1]):
             document = items[place]
             for k in range(0, width, 2 * LANES):
@@ -128,26 +117,3 @@ def _share_piece(
                     x = load(offers, edge, k) * load(ratios, document, k)
                     store(tables, edge, k, load(tables, edge, k) + x)
                     store(absent, edge, k, larger(load(absent, edge, k) * (one - x), tiny))
-
-
-@kernel(parallel=True, nogil=True)
-def share_tables(
-    by_group: Members,
-    edge_starts: np.ndarray,
-    offers: np.ndarray,
-    ratios: np.ndarray,
-    tables: np.ndarray,
-    absent: np.ndarray,
-    threaded: bool,
-) -> None:
-    """Share each document's tables among its parents: x = T ζ η π^c / π^s.
-
-    ``offers`` is ζ η π^c for each edge, and ``ratios`` is T / π^s for each document. Adds x to an
-    edge's row of ``tables``, and multiplies its row of ``absent`` by 1 − x.
-    """
-    if threaded:
-        for piece in prange(PIECES):
-            _share_piece(by_group, edge_starts, offers, ratios, tables, absent, int(piece))
-    else:
-        for piece in range(PIECES):
-            _share_piece(by_group, edge_starts, offers, ratios, tables, absent, piece)

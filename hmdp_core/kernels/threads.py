@@ -1,39 +1,61 @@
-"""How many threads a kernel may use.
+"""The threads that run kernels, which release the GIL.
 
-Each threaded kernel has a serial branch, because GNU OpenMP ends a forked process that starts
-threads after its parent did. Both branches loop to ``PIECES``: numba 0.68 miscompiles the second
-of two branches that each take the length of an array in a named tuple.
+A thread without work sleeps. Those of OpenMP and BLAS spin instead, which on a busy machine takes
+the processor from the very thread that they wait for.
 """
 
-import os
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from numbers import Integral
-from typing import Any, TypeAlias
+from threading import Lock
+from typing import Any, NamedTuple
 
 import numba
+import numpy as np
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 PIECES = 32  # of each parallel loop, and so the most threads that are of use
-
-Map: TypeAlias = Callable[..., Iterator[Any]]
-
-_forked = False
-# One of numba's threading layers aborts when two Python threads enter it at once.
-_in_use = threading.RLock()
+_LEAST_CELLS = 2**18  # tokens times topics that a call must have, or waking a thread costs more
 
 
-def _note_fork() -> None:
-    global _forked
-    _forked = True
+class Threads(NamedTuple):
+    """``size`` threads, of which the caller's is one."""
+
+    size: int = 1
+    helpers: Any = None
+
+    def given(self, cells: float) -> "Threads":
+        """Those that a call of so much work can keep busy."""
+        return self._replace(size=int(min(self.size, max(2 * cells // _LEAST_CELLS, 1))))
+
+    def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+        """Each item goes to the first free thread, so none waits for one that has not begun."""
+        results, left = [None] * len(items), enumerate(items)
+
+        def work() -> None:
+            for place, item in left:
+                results[place] = function(item)
+
+        calls = [self.helpers.submit(work) for _ in range(min(self.size, len(items)) - 1)]
+        work()
+        for call in calls:
+            if not call.cancel():
+                call.result()
+        return results
+
+    def over(self, cuts: np.ndarray, kernel: Callable[..., Any], *arguments: Any) -> list[Any]:
+        """``kernel(*arguments, first, last)`` for a run of pieces each; ``cuts`` bounds those."""
+        runs = min(self.size, len(cuts) - 1)
+        bounds = [int(cuts[n * (len(cuts) - 1) // runs]) for n in range(runs + 1)]
+        return self.map(lambda n: kernel(*arguments, bounds[n], bounds[n + 1]), range(runs))
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_note_fork)
+ONE_THREAD = Threads()
+_limits: list[Any] = []
+_counting = Lock()
 
 
 @cache
@@ -41,9 +63,17 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def one_blas_thread() -> Any:
-    """A context in which the last digits of a matrix product do not depend on the threads."""
-    return _libraries().limit(limits=1, user_api="blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Meanwhile, BLAS's threads neither spin nor change the last digits of a product."""
+    with _counting:  # the setting is the process's, so the last to leave restores the first's
+        _limits.append(_limits[0] if _limits else _libraries().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _counting:
+            if (limit := _limits.pop()) and not _limits:
+                limit.restore_original_limits()
 
 
 def _how_many(n_jobs: int | None) -> int:
@@ -52,32 +82,12 @@ def _how_many(n_jobs: int | None) -> int:
         raise ValueError(f"n_jobs must be a number of threads, or -1 for all, not {n_jobs!r}")
     if wanted < 0:
         wanted += cpu_count() + 1
-    return int(min(wanted, PIECES, numba.config.NUMBA_NUM_THREADS))
+    return int(max(min(wanted, PIECES, numba.config.NUMBA_NUM_THREADS), 1))
 
 
 @contextmanager
-def threaded_map(n_jobs: int | None) -> Iterator[Map]:
-    """A ``map`` on ``n_jobs`` threads, for kernels whose calls are long and release the GIL."""
-    count = _how_many(n_jobs)
-    if count <= 1:
-        yield map
-        return
-    with ThreadPoolExecutor(count) as pool:
-        yield pool.map
-
-
-@contextmanager
-def threads(n_jobs: int | None) -> Iterator[bool]:
-    """Give kernels ``n_jobs`` threads (-1: every core). Yields their ``threaded`` argument."""
-    count = _how_many(n_jobs)
-    if count <= 1 or _forked:
-        yield False
-        return
-    # The optimiser wakes BLAS's threads, which then spin on the cores that the kernels need.
-    with _in_use, one_blas_thread():
-        before = numba.get_num_threads()
-        numba.set_num_threads(count)
-        try:
-            yield True
-        finally:
-            numba.set_num_threads(before)
+def thread_pool(n_jobs: int | None) -> Iterator[Threads]:
+    """``n_jobs`` threads (-1: every core). None outlives the block, so a process may fork."""
+    size = _how_many(n_jobs)
+    with ThreadPoolExecutor(max(size - 1, 1)) as helpers, one_blas_thread():
+        yield Threads(size, helpers)

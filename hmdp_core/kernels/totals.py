@@ -7,7 +7,7 @@ from .cvb0 import Entries
 from .lanes import LANES, load, prefetch_to_write, spread, store
 
 
-@kernel(nogil=True)
+@kernel()
 def add_word_counts(entries: Entries, q: np.ndarray, word_counts: np.ndarray) -> None:
     """n_kt += Σ_m n_mt q_mtk."""
     _, words, counts = entries

@@ -10,7 +10,7 @@ _SETTLED = 1e-3  # relative change
 
 
 # fmt: off
-@kernel(nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def attribute(
     entries: Entries, word_topics: np.ndarray, extra: np.ndarray, weights: np.ndarray,
     chosen: np.ndarray,
@@ -48,7 +48,7 @@ def attribute(
     return normalisers, found, sizes
 
 
-@kernel(nogil=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def reattribute(
     q: np.ndarray, counts: np.ndarray, expected: np.ndarray, prior: float
 ) -> np.ndarray:

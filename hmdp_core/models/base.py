@@ -1,6 +1,7 @@
 """What every topic model does alike: read documents, use its topics and priors, and save itself."""
 
 import os
+import sys
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -33,10 +34,12 @@ from ..inference.state import State
 from ..io.archive import write_archive
 from ..io.fields import check_fields
 from ..io.frames import as_table, check_order, is_frame, rows_for
+from ..kernels.compiling import on_compiling
 from ..text import Counted, Documents, NoWordsError, Reader, Vectorizer, named_columns, vectorizers
 from . import domains, saving
 from .settings import MOST_TOPICS, check_model_size, is_auto
 
+COMPILING = "Compiling the samplers for this computer. That takes some seconds, and only once."
 ROUTED = {"documents": UNUSED, "metadata": True}
 
 
@@ -601,9 +604,9 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
     def _progress(self, total: int | None) -> Iterator[Callable[[int], object]]:
         """Yields a function to report sweeps to."""
         hidden, delay = self.verbose is not None and not self.verbose, 0 if self.verbose else 5
-        with tqdm(
-            total=total, desc=type(self).__name__, unit="sweep", disable=hidden, delay=delay
-        ) as bar:
+        name = type(self).__name__
+        bar = tqdm(total=total, desc=name, unit="sweep", disable=hidden, delay=delay)
+        with bar, on_compiling(lambda: None if hidden else bar.write(COMPILING, sys.stderr)):
             yield bar.update
             bar.total = bar.n
 

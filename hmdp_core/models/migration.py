@@ -98,4 +98,4 @@ def _calibration(words: np.ndarray, n_documents: float, alpha: float) -> dict[st
     return {
         "correction": np.eye(n_topics),
         "dispersion": np.full(n_topics, 1 / response / (alpha + 1)),
-    } | topic_errors(q, tokens, dirichlet)
+    } | topic_errors(q.T * tokens @ q, dirichlet)

@@ -16,7 +16,7 @@ from ..inference.fitting import Fit
 from ..inference.folds import Folds
 from ..inference.graph import ContextGraph, Corpus
 from ..inference.state import State, Statistics
-from ..kernels.threads import threads
+from ..kernels.threads import ONE_THREAD, thread_pool
 from ..text import NoWordsError, Reader
 from . import rows, vocabulary
 from .checkpoint import Checkpoint
@@ -73,8 +73,8 @@ def fit_in_passes(fit: Fit, counted: Counted, sample: Corpus, checkpoint: Checkp
     by_fold = counted.pieces.split(rows.assign_folds, N_FOLDS, fit.run.seed)
 
     def refit(fold: int, share: float, others: State) -> Statistics:
-        with threads(fit.run.n_jobs) as threaded:
-            here = threaded and by_fold[fold].local
+        with thread_pool(fit.run.n_jobs) as threads:
+            here = threads if by_fold[fold].local else ONE_THREAD
             packed = by_fold[fold].reduce(rows.refit, rows.summed, share, others, here)
         return packed.unpacked()
 

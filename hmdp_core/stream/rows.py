@@ -14,6 +14,7 @@ from ..inference.constants import N_FOLDS
 from ..inference.folds import stacked, statistics_of
 from ..inference.graph import ContextGraph, Corpus
 from ..inference.state import State, Statistics
+from ..kernels.threads import Threads
 from ..text import Reader
 from ..text.counts import originals
 from .survey import Read, sample_keys_of
@@ -73,10 +74,10 @@ class Packed(NamedTuple):
         return replace(self.statistics, words=counts)
 
 
-def refit(fold: Iterable[Rows], share: float, others: State, threaded: bool) -> Packed:
+def refit(fold: Iterable[Rows], share: float, others: State, threads: Threads) -> Packed:
     """All that leaves a part in a round."""
     pieces = (Corpus(*drawn(rows, share)[1:3]) for rows in fold)
-    return Packed.of(statistics_of(pieces, others, False, threaded))
+    return Packed.of(statistics_of(pieces, others, False, threads))
 
 
 def summed(parts: list[Packed]) -> Packed:

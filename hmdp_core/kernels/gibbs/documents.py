@@ -7,7 +7,7 @@ from ..cvb0 import Entries
 
 
 # fmt: off
-@kernel(nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def draw_shares(
     entries: Entries, word_topics: np.ndarray, extra: np.ndarray, priors: np.ndarray,
     means: np.ndarray, sweeps: int, rng: np.random.Generator, draws: np.ndarray,

@@ -5,7 +5,7 @@ import numpy as np
 from ..compiling import kernel
 
 
-@kernel(error_model="numpy", nogil=True)
+@kernel(error_model="numpy")
 def log_gain(
     documents: np.ndarray,
     words: np.ndarray,

@@ -1,39 +1,42 @@
-"""Tables and weights of the middle level: the clusters that documents draw their topics from.
+"""The tables that counts open, and the clusters that the documents' tables are given to.
 
 Chapter 13 derives the steps. ``edge_starts`` and ``parents`` list each group's parent clusters.
 """
 
+import math
+
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
-from ..compiling import kernel
+from ..compiling import inlined, kernel
 from .tokens import FIRST_SOURCE, Tokens
+from .uniforms import bits, uniform
 
-NEGLIGIBLE = 40.0  # a weight below exp(-40) of the others' is not drawn in full
 _1 = np.uint64(1)
 
 
-@njit(inline="always")
-def _opens(a: float, earlier: float, rng: np.random.Generator) -> bool:
-    return earlier == 0 or rng.random() * (a + earlier) < a
+@inlined
+def _opens(a: float, earlier: float, key: np.uint64, token: np.uint64) -> bool:
+    return uniform(key, token + token) * (a + earlier) < a or earlier == 0
 
 
 # fmt: off
-@kernel(nogil=True)
+@kernel()
 def share_tables(
     tokens: Tokens, edge_starts: np.ndarray, parents: np.ndarray, weights: np.ndarray,
-    clusters: np.ndarray, parts: np.ndarray, alpha: float, rng: np.random.Generator,
+    clusters: np.ndarray, parts: np.ndarray, alpha: float, key: np.uint64,
+    first_document: int, last_document: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Draw the documents' tables, and give each to a parent in proportion to ζ η π^c.
+    """Draw these documents' tables, and give each to a parent in proportion to ζ η π^c.
 
     ``weights`` is ζ η for each edge, and ``parts`` is each group's Σ ζ η π^c. Returns the tables
     by cluster and topic, and by edge.
     """
     starts, _, topics, cuts, groups = tokens
-    blocks, seated = uint64(len(cuts) - 1), np.zeros(FIRST_SOURCE, np.int32)
+    blocks, seated = uint64(len(cuts) - 1), np.zeros(FIRST_SOURCE)
     by_cluster, by_edge = np.zeros(clusters.shape, np.int32), np.zeros(len(parents))
-    running = np.empty(groups.shape[1] + 1)
-    for document in range(cuts[-1]):
+    running = np.zeros(groups.shape[1])
+    for document in range(uint64(first_document), uint64(last_document)):
         first, last = starts[document * blocks], starts[(document + _1) * blocks]
         for token in range(first, last):
             k, mass = topics[token], 0.0
@@ -42,8 +45,8 @@ def share_tables(
             for context in range(groups.shape[1]):
                 running[context] = mass
                 mass += parts[groups[document, context], k]
-            if _opens(alpha * mass, seated[k], rng):
-                target, chosen = rng.random() * mass, uint64(0)
+            if _opens(alpha * mass, seated[k], key, token):
+                target, chosen = uniform(key, token + token + _1) * mass, uint64(0)
                 for context in range(1, groups.shape[1]):
                     chosen += uint64(running[context] <= target)
                 group, passed = groups[document, chosen], running[chosen]
@@ -55,14 +58,15 @@ def share_tables(
                 by_edge[edge] += 1
             seated[k] += 1
         for token in range(first, last):
-            seated[min(topics[token], FIRST_SOURCE - 1)] = 0
+            if topics[token] < FIRST_SOURCE:
+                seated[topics[token]] = 0
     return by_cluster, by_edge
 
 
-@kernel(nogil=True)
+@kernel()
 def choose_parents(
     tokens: Tokens, homes: np.ndarray, edge_starts: np.ndarray, parents: np.ndarray,
-    clusters: np.ndarray, alpha: float, rng: np.random.Generator,
+    clusters: np.ndarray, alpha: float, key: np.uint64, first_document: int, last_document: int,
 ) -> np.ndarray:
     """Draw each document's tables, and then one parent for all of them, by Π_k (π^c_k)^m_k.
 
@@ -74,7 +78,7 @@ def choose_parents(
     by_cluster = np.zeros(clusters.shape, np.int32)
     tables = np.empty(len(topics), np.uint16)
     weights = np.empty(len(parents))
-    for document in range(cuts[-1]):
+    for document in range(uint64(first_document), uint64(last_document)):
         first, last = starts[document * blocks], starts[(document + _1) * blocks]
         begin, end = edge_starts[homes[document]], edge_starts[homes[document] + _1]
         n_tables, mass = 0, 0.0
@@ -82,7 +86,7 @@ def choose_parents(
             weights[edge] = 1
         for token in range(first, last):
             k = topics[token]
-            if _opens(alpha * clusters[chosen[document, 0], k], seated[k], rng):
+            if _opens(alpha * clusters[chosen[document, 0], k], seated[k], key, token):
                 tables[n_tables] = k
                 n_tables += 1
                 scale, mass = (1 / mass if mass else 1.0), 0.0  # or the product would underflow
@@ -90,7 +94,7 @@ def choose_parents(
                     weights[edge] *= clusters[parents[edge], k] * scale
                     mass += weights[edge]
             seated[k] += 1
-        target, passed, edge = rng.random() * mass, 0.0, begin
+        target, passed, edge = uniform(key, document + document + _1) * mass, 0.0, begin
         for other in range(begin, end - _1):
             passed += weights[other]
             edge += uint64(passed <= target)
@@ -102,67 +106,25 @@ def choose_parents(
 # fmt: on
 
 
-@kernel(nogil=True)
-def tables_of_tables(counts: np.ndarray, a: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each topic k, the tables that the clusters' ``counts`` open under the prior a_k."""
-    result = np.zeros(len(a))
-    for cluster in range(len(counts)):
-        for k in range(len(a)):
-            for earlier in range(counts[cluster, k]):
-                result[k] += _opens(a[k], earlier, rng)
-    return result
-
-
-@kernel(nogil=True, error_model="numpy")
-def word_tables(counts: np.ndarray, a: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each row t, the tables that its ``counts`` open under the prior a_t.
+@kernel(error_model="numpy")
+def open_tables(
+    counts: np.ndarray, a: np.ndarray, key: np.uint64, tables: np.ndarray, first: int, last: int
+) -> None:
+    """Set ``tables`` to the number that each of these counts opens under its prior ``a``.
 
     The wait for the next table is drawn by thinning, so a count of n costs about log n draws.
     """
-    result = np.zeros(len(a))
-    for row in range(len(a)):
-        for n in counts[row]:
-            guest = 0.0  # the last that has been decided; the first always opens a table
-            result[row] += n > 0
-            while guest + 1 < n:
-                bound = a[row] / (a[row] + guest + 1.0)
-                if bound > 0.2 or n < 8:
-                    guest += 1
-                    result[row] += rng.random() < bound
-                    continue
-                guest += 1 + np.floor(np.log(1 - rng.random()) / np.log1p(-bound))
-                result[row] += guest < n and rng.random() * bound * (a[row] + guest) < a[row]
-    return result
-
-
-@kernel(nogil=True, error_model="numpy")
-def draw_clusters(
-    counts: np.ndarray, a: np.ndarray, floor: float, rng: np.random.Generator
-) -> np.ndarray:
-    """π^c ~ Dir(counts + a) for each cluster, with ``floor`` added to every weight.
-
-    Gamma(a) is Gamma(a + 1) U^(1/a). For a tiny a, U alone mostly shows that this is negligible,
-    and only its logarithm is in the range of floats.
-    """
-    result, cut = np.zeros(counts.shape), np.exp(-NEGLIGIBLE * a)
-    for cluster in range(len(counts)):
-        size, mass, top = 0, 0.0, -np.inf
-        for k in range(len(a)):
-            size += counts[cluster, k]
-        for k in range(len(a)):
-            if counts[cluster, k]:
-                result[cluster, k] = rng.standard_gamma(counts[cluster, k] + a[k])
-                continue
-            u = 1 - rng.random()
-            if not size:
-                result[cluster, k] = np.log(rng.standard_gamma(a[k] + 1)) + np.log(u) / a[k]
-                top = max(top, result[cluster, k])
-            elif u > cut[k]:
-                result[cluster, k] = rng.standard_gamma(a[k] + 1) * np.exp(np.log(u) / a[k])
-        for k in range(len(a)):
-            if not size:
-                result[cluster, k] = np.exp(result[cluster, k] - top)
-            mass += result[cluster, k]
-        for k in range(len(a)):
-            result[cluster, k] = result[cluster, k] / mass + floor
-    return result
+    for cell in range(uint64(first), uint64(last)):
+        n, own_key, drawn = counts[cell], bits(key, cell), uint64(0)
+        guest, opened = 0.0, np.int64(n > 0)  # the last that is decided; the first opens a table
+        while guest + 1 < n:
+            bound, u = a[cell] / (a[cell] + guest + 1), uniform(own_key, drawn)
+            if bound > 0.1 or n < guest + 16:
+                guest += 1
+                opened += u < bound
+            else:
+                guest += 1 + np.floor(math.log(1 - u) / math.log1p(-bound))
+                u = uniform(own_key, drawn + _1)
+                opened += guest < n and u * bound * (a[cell] + guest) < a[cell]
+            drawn += uint64(2)
+        tables[cell] = opened

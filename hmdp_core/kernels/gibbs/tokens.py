@@ -36,7 +36,7 @@ class Sources(NamedTuple):
     masses: np.ndarray  # (clusters,) float64: the cluster's tokens, plus β_f
 
 
-@kernel(nogil=True)
+@kernel()
 def document_seats(tokens: Tokens, offsets: np.ndarray, seats: np.ndarray) -> None:
     """Add to ``seats[offsets[k] + i]`` the number of documents with n_mk > i."""
     starts, _, topics, cuts, _ = tokens
