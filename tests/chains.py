@@ -3,6 +3,7 @@
 import numpy as np
 
 from hmdp_core.inference.state import Priors
+from hmdp_core.kernels.threads import ONE_THREAD
 
 
 def assert_mean(draws, expected, its_error=0.0):
@@ -14,10 +15,10 @@ def assert_mean(draws, expected, its_error=0.0):
     assert worst < 4.5, f"{worst:.0f} standard errors off"
 
 
-def sweep(chain, alpha, beta, rng, each=map):
+def sweep(chain, alpha, beta, rng, threads=ONE_THREAD):
     """One sweep in which every document has the prior Dir(alpha)."""
     priors = Priors(alpha / alpha.sum(), alpha.sum(), beta, np.nan)
-    chain.sweep(priors.pi0[None], priors, rng, each)
+    chain.sweep(priors.pi0[None], priors, rng, threads)
 
 
 def urn(groups, mass, fresh, rng):

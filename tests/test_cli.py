@@ -4,12 +4,13 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from hmdp_core import datasets, load, report
+from hmdp_core import HMDP, datasets, load, report
 from hmdp_core.cli import app
 
 
@@ -59,6 +60,14 @@ def test_heavy_libraries_load_only_on_use():
         python("import sys; from hmdp_core import HMDP; print('matplotlib' in sys.modules)")
         == "False\n"
     )
+
+
+def test_a_fit_says_once_that_it_compiles_unless_it_is_to_be_quiet(capsys):
+    for verbose, times in [(None, 1), (False, 0)]:
+        with HMDP(verbose=verbose)._progress(None):
+            for _ in range(2):
+                numba.njit(lambda: 0)()
+        assert capsys.readouterr().err.count("Compiling the samplers") == times
 
 
 def test_a_second_process_compiles_nothing():

@@ -18,6 +18,7 @@ from ..inference.graph import ContextGraph, Corpus, sum_over_nodes
 from ..inference.own_words import claiming_odds
 from ..inference.state import OwnWords, State, first_eta
 from ..io.frames import as_table
+from ..kernels.lanes import pad
 from .curation import Curation
 
 FURTHER = "none"  # the name of a context that the fit did not have; none of its own may take it
@@ -87,6 +88,11 @@ class Fitted:
         phi[list(self.curation.merged)] = 1 / phi.shape[1]
         sums: dict[str, Any] = {x: added(getattr(self, x)) for x in ("pi0", "clusters", "parts")}
         return replace(self, topic_word=phi, topic_shares=shares, **sums)
+
+    @cached_property
+    def _word_topics(self) -> np.ndarray:
+        """The topics in use, as the kernels read them."""
+        return pad(self.topic_word[self.used].T)
 
     def members(self) -> sparse.csr_array:
         """Nodes by nodes: the groups whose documents count for each cluster."""
@@ -172,10 +178,10 @@ class Fitted:
         prior *= self.alpha
         extra = self.beside(corpus).extra
         if len(used) == self.n_topics:
-            return fold_in_place(corpus.counts, self.topic_word, prior, n_jobs, extra)
+            return fold_in_place(corpus.counts, self._word_topics, prior, n_jobs, extra)
         found = prior.take(used, axis=1)
         prior[:] = 0
-        prior[:, used] = fold_in_place(corpus.counts, self.topic_word[used], found, n_jobs, extra)
+        prior[:, used] = fold_in_place(corpus.counts, self._word_topics, found, n_jobs, extra)
         return prior
 
     def perplexity(self, corpus: Corpus, n_jobs: int | None) -> float:
@@ -215,9 +221,11 @@ class Fitted:
             words = np.unique(part.indices)
             chances = self.clusters[parents] @ phi[:, words]
             weights[rows, : len(parents)] = softmax(part[:, words] @ np.log(chances).T, axis=1)
-        theta = np.zeros((len(nodes), len(phi)))
+        theta, word_topics = np.zeros((len(nodes), len(phi))), pad(phi.T)
         for rank, weight in enumerate(weights.T):
             rows = np.flatnonzero(degrees > rank)
             prior = self.alpha * self.clusters[graph.edge_parent[first[rows] + rank]]
-            theta[rows] += weight[rows, None] * fold_in_place(counts[rows], phi, prior, n_jobs)
+            theta[rows] += weight[rows, None] * fold_in_place(
+                counts[rows], word_topics, prior, n_jobs
+            )
         return theta

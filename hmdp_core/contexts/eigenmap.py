@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
 
 FEWEST_VECTORS = 5  # in any mean that a model keeps, so that none gives a document's away
 # Chosen on the tuning sets of ``benchmarks/embeddings.py``.
@@ -44,10 +44,13 @@ def fit_eigenmap(vectors: np.ndarray, seed: int) -> Eigenmap | None:
 
 def directions(points: np.ndarray, count: int, seed: int, init: str = "k-means++") -> np.ndarray:
     """The unit centres of up to ``count`` clusters by k-means, without those of few points."""
+    from sklearn.cluster import KMeans  # slow to import, and only vectors need it
+
     count = min(count, len(points) // FEWEST_VECTORS, len(np.unique(points, axis=0)))
     if count < 2:
         return points[:0]
-    found = KMeans(count, init=init, n_init=1, max_iter=10, random_state=seed).fit(points)
+    with threadpool_limits(1, "openmp"):  # its threads would spin on a busy machine
+        found = KMeans(count, init=init, n_init=1, max_iter=10, random_state=seed).fit(points)
     sums = sparse.eye_array(count, dtype=points.dtype, format="csc")[:, found.labels_] @ points
     return np.asarray(normalize(sums)[np.bincount(found.labels_, None, count) >= FEWEST_VECTORS])
 

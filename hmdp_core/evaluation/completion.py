@@ -5,7 +5,7 @@ from scipy import sparse
 
 from ..checks import small_table
 from ..kernels import cvb0
-from ..kernels.lanes import pad
+from ..kernels.lanes import pad, padded
 from ..kernels.layout import as_entries, even_cuts
 from ..kernels.threads import thread_pool
 from ..text import checked_counts, shuffled_tokens
@@ -89,24 +89,24 @@ def fold_in(
     theta = np.array(np.broadcast_to(prior, shape), dtype=np.float64, order="C")
     if not ((theta >= 0).all() and np.isfinite(theta).all() and theta.any(axis=1).all()):
         raise ValueError("prior must be finite and not negative, with some weight in each row")
-    return fold_in_place(counts, topic_word, theta, n_jobs)
+    return fold_in_place(counts, pad(np.transpose(topic_word)), theta, n_jobs)
 
 
 def fold_in_place(
     counts: sparse.csr_array,
-    topic_word: np.ndarray,
+    word_topics: np.ndarray,
     prior: np.ndarray,
     n_jobs: int | None,
     extra: np.ndarray | float = 0.0,
 ) -> np.ndarray:
     """``fold_in`` for a model's own checked counts and topics. It may overwrite ``prior``.
 
-    ``extra`` is added to every topic's probability of each entry.
+    ``word_topics`` is φ as words by padded topics. ``extra`` is added to it for each entry.
     """
     theta = np.require(prior, np.float64, ["C", "W"])
-    if (len(theta), theta.shape[1], counts.shape[1]) != (counts.shape[0], *np.shape(topic_word)):
+    if (*counts.shape, padded(theta.shape[1])) != (len(theta), *word_topics.shape):
         raise ValueError("the counts, the topics and the prior do not fit each other")
-    word_topics, entries = pad(np.transpose(topic_word)), as_entries(counts)
+    entries = as_entries(counts)
     cuts = even_cuts(entries.starts + np.arange(len(entries.starts)))
     extra = np.full(counts.nnz, extra, np.float32)
     with thread_pool(n_jobs) as threads:

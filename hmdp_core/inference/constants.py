@@ -34,7 +34,8 @@ START_BORROWING_MGTM = 0.01  # it has no variational start in which regions coul
 # Added to each word's frequency, or eigenvectors sit on rare words: mean frequencies, and at most.
 RARE_WORD_DAMPING, MOST_DAMPING = 3, 120
 CLUSTER_ROW_WEIGHT = 0.6  # against documents; at 1, the clusters' noise would hide faint topics
-MOST_EIGENVECTORS = 200  # their cost grows with the square
+MOST_START_WORDS = 8_000  # the commonest; rarer ones cost time, and add little evidence
+MOST_EIGENVECTORS = 200  # and topics to start with; their cost grows with the square
 ABOVE_CHANCE = (1.03, 1.2)  # times a shuffled corpus's eigenvalue: stands out; does so clearly
 CHANCE_SPREAD = 4  # that eigenvalue varies by up to this times V^(-2/3) of itself (Tracy and Widom)
 FAINT_TOKENS = 1_000  # that a topic needs unless it stands out clearly; with fewer it never settles
@@ -58,6 +59,7 @@ LARGEST_BLOCK = 10**9  # entries times topics: 2 GB of q
 
 # Passes over a corpus that is not sampled whole.
 SAMPLE_TOKENS = 500_000  # that the sampler gets; enough for the weights and concentrations
+LARGER_SAMPLE = 2_000_000  # if topics are too faint in that
 N_FOLDS = 4  # each is refitted to the other three
 FOLD_RELAXATION = (1.0, 8.0, 3.0, 1.0)  # q starts from nothing, so the first sweep cannot overshoot
 PASS_RELAXATION = (1.0, 3.0, 2.0)  # of a fold's counts, in turn; plain passes alone creep like EM
@@ -67,7 +69,6 @@ STAGE_TOKENS = 250_000_000  # that the last stage may read; it makes two passes 
 
 # The sampler.
 START_SWEEPS, BURN_IN, WINDOW = 24, 64, 100  # variational, then discarded, then averaged together
-MOST_AT_START = 200  # topics; splitting 100 into 200 ended 0.8% worse
 FEWEST_SAMPLED = 32  # sweeps; an average of fewer draws is worse than going on variationally
 WEIGHT_ERROR = 0.035  # further windows are drawn until ζ's Monte Carlo error is below this
 FEWEST_WINDOWS = 18  # whose means can show that error; until then a window counts as one draw

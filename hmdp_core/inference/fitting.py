@@ -156,12 +156,28 @@ class Fit:
     def _at_start(self, n_topics: int) -> int:
         """The topics of the variational start. An HMDP's sampler splits them if it needs more."""
         splitting = self.learning.base and self._samples() and not self.seeds.n_topics
-        return min(n_topics, constants.MOST_AT_START) if splitting else n_topics
+        return min(n_topics, constants.MOST_EIGENVECTORS) if splitting else n_topics
 
     def sample_share(self, n_tokens: float, n_documents: int, sample_tokens: int) -> float:
         """The share of a large corpus that ``batch`` is given: a few hundred documents at least."""
         most = min(dense.MOST_TOKENS, constants.LARGEST_BLOCK / padded(len(self.priors.pi0))) / 2
         return float(min(max(sample_tokens / n_tokens, 200 / n_documents), most / n_tokens))
+
+    def sample(
+        self, draw: Callable[[float], Corpus], n_tokens: float, size: int, sample_tokens: int
+    ) -> Corpus:
+        """``draw`` gives a share of the ``size`` documents.
+
+        Passes add no topic. So a default sample in which some are too faint to count is enlarged.
+        """
+        sample = draw(self.sample_share(n_tokens, size, sample_tokens))
+        if sample_tokens != constants.SAMPLE_TOKENS or not self.emptying or self.start is not None:
+            return sample
+        count = self.n_found or len(self.priors.pi0)
+        spectrum = Spectrum(sample.rows(np.diff(sample.counts.indptr) > 0), count)
+        if spectrum.n_clear() < spectrum.n_supported() < constants.NEARLY_ALL * count:
+            return draw(min(self.sample_share(n_tokens, size, constants.LARGER_SAMPLE), 1))
+        return sample
 
     def online(self, corpus: Corpus, sample_tokens: int = constants.SAMPLE_TOKENS) -> State:
         """``batch`` on a sample, and then passes over the folds of all documents."""
@@ -177,7 +193,10 @@ class Fit:
             with thread_pool(self.run.n_jobs) as threads:
                 return statistics_of([corpus.rows(rows)], others, self.learning.thesis, threads)
 
-        sample = self.on_sample(corpus.rows(order[: int(np.ceil(share * size))]))
+        def draw(share: float) -> Corpus:
+            return corpus.rows(order[: int(np.ceil(share * size))])
+
+        sample = self.on_sample(self.sample(draw, n_tokens, size, sample_tokens))
         return self.passes(sample, refit, n_tokens)
 
     def on_sample(self, sample: Corpus) -> State:

@@ -84,10 +84,9 @@ class Corpus(NamedTuple):
 
 def sum_over_nodes(by_node: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     """For each row of ``nodes``, the sum of its nodes' rows."""
-    result: np.ndarray = by_node[nodes[:, 0]]
-    for column in nodes.T[1:]:
-        result += by_node[column]
-    return result
+    starts = np.arange(len(nodes) + 1) * nodes.shape[1]
+    rows = (np.ones(nodes.size, by_node.dtype), nodes.ravel(), starts)
+    return np.asarray(sparse.csr_array(rows, (len(nodes), len(by_node))) @ by_node)
 
 
 def summing(keys: np.ndarray, n_keys: int) -> sparse.csr_array:

@@ -26,13 +26,14 @@ class Spectrum:
         frequencies = corpus.counts.sum(axis=0)
         damping = min(constants.RARE_WORD_DAMPING * frequencies.mean(), constants.MOST_DAMPING)
         self.scale = np.sqrt(frequencies + damping)
+        self.words = np.sort(np.argsort(-frequencies, kind="stable")[: constants.MOST_START_WORDS])
         self.values, self.vectors = self._eigenpairs(
             corpus.counts, min(n_topics, constants.MOST_EIGENVECTORS)
         )
 
     def _eigenpairs(self, counts: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Of the pairs of tokens that share a document, or a cluster."""
-        (n_documents, n_words), nodes = counts.shape, self.corpus.nodes[:, :-1]
+        n_documents, n_words, nodes = counts.shape[0], len(self.words), self.corpus.nodes[:, :-1]
         starts = np.arange(n_documents + 1) * nodes.shape[1]
         members = sparse.csr_array(
             (np.ones(nodes.size, np.float32), nodes.ravel(), starts),
@@ -41,10 +42,10 @@ class Spectrum:
         rows = sparse.vstack([counts, members.T @ counts], format="csr", dtype=np.float32)
         weights = 1 / (rows.sum(axis=1) + counts.sum() / n_documents)
         weights[n_documents:] *= constants.CLUSTER_ROW_WEIGHT / max(nodes.shape[1], 1) ** 0.5
-        rng = np.random.default_rng(0)
+        rng, rows, scale = np.random.default_rng(0), rows[:, self.words], self.scale[self.words]
         # A token makes no pair with itself. Jitter parts equal eigenvalues, which stall Lanczos.
-        selves = ((weights @ rows) / self.scale**2 + 1e-5 * rng.random(n_words)).astype(np.float32)
-        rows.data *= np.repeat(np.sqrt(weights), np.diff(rows.indptr)) / self.scale[rows.indices]
+        selves = ((weights @ rows) / scale**2 + 1e-5 * rng.random(n_words)).astype(np.float32)
+        rows.data *= np.repeat(np.sqrt(weights), np.diff(rows.indptr)) / scale[rows.indices]
         columns = rows.T
         with one_blas_thread():
             if n_words <= max(200, 3 * count):
@@ -67,7 +68,7 @@ class Spectrum:
         starts = np.append(0, np.cumsum(counts.sum(axis=1)))
         shuffled = sparse.csr_array((np.ones(len(words), np.float32), words, starts), counts.shape)
         shuffled.sum_duplicates()
-        margin = 1 + constants.CHANCE_SPREAD * counts.shape[1] ** (-2 / 3)
+        margin = 1 + constants.CHANCE_SPREAD * len(self.words) ** (-2 / 3)
         return float(margin * max(self._eigenpairs(shuffled, 2)[0][-1], 1e-4))
 
     def n_clear(self) -> int:
@@ -100,7 +101,9 @@ class Spectrum:
 
     def topics(self, n_topics: int) -> np.ndarray:
         """Words by topics: weights to start from. Those beyond the eigenvectors are random."""
-        loadings = varimax(self.vectors[:, :n_topics])
+        turned = varimax(self.vectors[:, :n_topics])
+        loadings = np.zeros((len(self.scale), turned.shape[1]), turned.dtype)
+        loadings[self.words] = turned
         loadings *= np.where((loadings * loadings * loadings).sum(axis=0) < 0, -1, 1)
         shape, shares = (len(loadings), n_topics - loadings.shape[1]), self.scale**2
         rest = np.random.default_rng(0).standard_exponential(shape) * shares[:, None]

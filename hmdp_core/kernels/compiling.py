@@ -7,7 +7,6 @@ from typing import Any
 import numba
 from numba.core import event
 
-
 # For the steps of a kernel. numba's own inlining compiles more slowly than LLVM's.
 inlined: Any = numba.njit(
     forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True

@@ -35,6 +35,7 @@ from ..io.archive import write_archive
 from ..io.fields import check_fields
 from ..io.frames import as_table, check_order, is_frame, rows_for
 from ..kernels.compiling import on_compiling
+from ..kernels.threads import one_blas_thread
 from ..text import Counted, Documents, NoWordsError, Reader, Vectorizer, named_columns, vectorizers
 from . import domains, saving
 from .settings import MOST_TOPICS, check_model_size, is_auto
@@ -105,7 +106,8 @@ class TopicModel(TransformerMixin, BaseEstimator, ABC):
         self._check_params()
         counted = self.learn_words(documents, vocabulary=vocabulary)
         size = counted.counts.shape[0]
-        self._fit(counted, self._paired(documents, metadata_among(y, metadata), size))
+        with one_blas_thread():
+            self._fit(counted, self._paired(documents, metadata_among(y, metadata), size))
         self._adopt_text(counted)
         return self._warned()
 

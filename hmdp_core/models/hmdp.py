@@ -323,7 +323,7 @@ class HMDP(AnalysedModel):
             documents. A Dask data frame uses the current client, if there is one.
         sample_tokens
             The size of the random sample that the fit starts from. A corpus that is no larger is
-            simply given to ``fit``.
+            simply given to ``fit``. The default grows fourfold if topics are too faint in it.
         reading
             ``encoding``, ``sheet``, ``decimal`` and ``day_first``, as for ``read_table``.
 
@@ -580,8 +580,7 @@ class HMDP(AnalysedModel):
             else:
                 report = stack.enter_context(self._progress(None))
                 fit = self._plan(read.contexts, read.graph, seed, report)
-                share = fit.sample_share(sizes.n_tokens, sizes.n_documents, sample_tokens)
-                sample = read.gathered(share)
+                sample = fit.sample(read.gathered, sizes.n_tokens, sizes.n_documents, sample_tokens)
                 training = self._training(sample)
                 fit = self._first(fit, training, seeding)
                 state = streams.fit_in_passes(fit, read, training, checkpoint)

@@ -1,5 +1,6 @@
 """predict_words, predict_context and search, against enumeration and planted structure."""
 
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from itertools import product
 from pathlib import Path
@@ -15,6 +16,7 @@ from sklearn.exceptions import NotFittedError
 from hmdp_core import HMDP, Category, Cycle, Place, Timeline, load
 from hmdp_core.analysis import population, posterior
 from hmdp_core.analysis.likelihood import log_likelihoods, reading_order
+from hmdp_core.kernels.threads import Threads
 
 OPTIONS = {"random_state": 0, "verbose": False}
 WORDS = [f"{topic}{i}" for topic in ("sport", "law", "food", "art") for i in range(10)]
@@ -116,10 +118,11 @@ def test_the_likelihood_is_exact_if_each_word_has_one_topic(length):
     counts = draw_counts(np.ones((5, 3)), rng, length)
     by_topic = counts.toarray().reshape(5, 1, 3, 10).sum(axis=3)
     exact = stats.dirichlet_multinomial.logpmf(by_topic, given[:, None] + own, length)
-    found = [
-        log_likelihoods(counts, true_topics(3), own, given, np.ones(300), threaded)
-        for threaded in (False, True)
-    ]
+    with ThreadPoolExecutor(2) as helpers:
+        found = [
+            log_likelihoods(counts, true_topics(3), own, given, np.ones(300), Threads(n, helpers))
+            for n in (1, 3)
+        ]
     assert np.array_equal(*found)
     assert np.allclose(softmax(found[0], axis=1), softmax(exact, axis=1), rtol=1e-3, atol=0)
 

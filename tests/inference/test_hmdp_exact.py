@@ -15,8 +15,8 @@ from scipy.special import softmax
 from hmdp_core.inference import constants
 from hmdp_core.inference.graph import ContextGraph, Corpus
 from hmdp_core.inference.sampler import Sampler
+from hmdp_core.inference.seats import draw_tables
 from hmdp_core.inference.state import Learning, Priors, first_eta
-from hmdp_core.kernels.gibbs.tables import word_tables
 from hmdp_core.kernels.gibbs.tokens import FIRST_SOURCE
 
 # A row of three groups with neighbours, and a category. The last document's level is unseen.
@@ -278,11 +278,12 @@ def test_redrawing_the_words_between_sweeps_gives_back_the_prior(own, monkeypatc
 
 
 @pytest.mark.parametrize("a", [0.01, 0.7, 30])
-@pytest.mark.parametrize("n", [0, 1, 7, 8, 40, 3000])
+@pytest.mark.parametrize("n", [0, 1, 7, 15, 16, 40, 3000])
 def test_a_word_opens_as_many_tables_as_in_the_restaurant(a, n):
     """The tiny corpora above never reach the counts at which the kernel skips guests."""
     counts, chances = np.tile(np.float32([n, 0, n]), (20_000, 1)), a / (a + np.arange(n))
-    tables = word_tables(counts, np.full(len(counts), a, np.float32), np.random.default_rng(0))
+    tables = draw_tables(counts.ravel(), np.full(counts.size, a), np.random.default_rng(0))
+    tables = tables.reshape(counts.shape).sum(axis=1)
     variance = 2 * (chances * (1 - chances)).sum()
     assert abs(tables.mean() - 2 * chances.sum()) <= 4 * np.sqrt(variance / len(counts))
     assert tables.var() == pytest.approx(variance, rel=0.12)

@@ -9,10 +9,9 @@ from scipy.special import gammaln
 
 from hmdp_core.inference import constants
 from hmdp_core.inference.chain import DenseChain, SparseChain
-from hmdp_core.inference.conditionals import redraw_clusters
+from hmdp_core.inference.conditionals import draw_dirichlets, redraw_clusters
 from hmdp_core.inference.graph import ContextGraph
 from hmdp_core.inference.state import Learning, Priors, better_delta, first_eta
-from hmdp_core.kernels.gibbs.tables import draw_clusters
 
 # Three regions in a row, with one document of three words in each.
 ROW = np.array([[1, 1, 0], [1, 1, 1], [0, 1, 1]], bool)
@@ -102,7 +101,7 @@ def test_redrawing_the_words_between_sweeps_gives_back_the_prior(
 @pytest.mark.parametrize("scale", [1e-6, 0.1, 5])
 def test_cluster_weights_have_the_dirichlets_moments_even_for_tiny_shapes(counts, scale):
     a, rng = scale * np.array([0.6, 0.3, 0.1]), np.random.default_rng(0)
-    draws = draw_clusters(np.tile(np.int32(counts), (40_000, 1)), a, 0.0, rng)
+    draws = draw_dirichlets(np.tile(counts + a, (40_000, 1)), rng)
     shape = counts + a
     second = shape * (shape + 1) / (shape.sum() * (shape.sum() + 1))
     assert np.allclose(draws.mean(axis=0), shape / shape.sum(), atol=0.01)

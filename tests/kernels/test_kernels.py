@@ -13,7 +13,7 @@ from hmdp_core.inference.variational import Block
 from hmdp_core.kernels import cvb0, lanes, tables
 from hmdp_core.kernels.gibbs.documents import draw_shares
 from hmdp_core.kernels.layout import as_entries, plan_rounds
-from hmdp_core.kernels.threads import PIECES
+from hmdp_core.kernels.threads import ONE_THREAD, PIECES
 from hmdp_core.kernels.totals import add_word_counts
 
 
@@ -84,7 +84,7 @@ def test_after_sweeps_every_count_is_the_sum_that_defines_it(seed, thesis):
     nodes = graph.nodes([rng.integers(-1, 5, counts.shape[0])], counts.shape[0])
     priors = hmdp_model(graph, n_topics, np.zeros(1), thesis)[0]
     state = State(graph, priors, Statistics.zeros(counts.shape[1], n_topics, graph))
-    block = Block(Corpus(counts, nodes), state, thesis, threaded=bool(seed % 2))
+    block = Block(Corpus(counts, nodes), state, thesis, ONE_THREAD)
     block.start_from(rng.standard_exponential((counts.shape[1], n_topics)))
     priors.pi0 = rng.dirichlet(np.full(n_topics, 3))
     priors.alpha0[:] = 1e9  # so that all sweeps have one prior

@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,8 @@ def model():
     return desk_model().fit(TEXTS, TABLE)
 
 
+@patch("hmdp_core.kernels.threads._LEAST_CELLS", 1)  # or so few texts would get one thread
+@patch("hmdp_core.inference.constants.BLOCK_TOKENS", 100)
 def fingerprint(n_jobs, method="batch"):
     news = datasets.health_news()[::10]
     news = news.assign(lat=np.sin(np.arange(len(news))) * 60, lon=np.arange(len(news)) % 170)
