@@ -1,7 +1,4 @@
-"""How often the intervals of ``prevalence`` and ``difference`` hold the planted truth.
-
-python -m benchmarks.coverage > benchmarks/results/coverage.md
-"""
+"""How often the intervals of ``prevalence`` and ``difference`` hold the planted truth."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,8 +11,8 @@ from scipy import sparse
 
 from hmdp_core import HMDP, Category, Timeline
 
+from .harness import Options, as_markdown
 from .planted_effects import N_PERIODS, Setting, World
-from .tables import as_markdown
 from .task import tokens_of
 
 SEEDS = range(1_000, 1_010)
@@ -236,13 +233,13 @@ def markdown(table: pd.DataFrame) -> str:
     return as_markdown(cells, table.index.names).rstrip()
 
 
-def main() -> None:
+def run(_: Options) -> str:
     covered = pd.DataFrame(
         [coverage(one, SEEDS) for one in SETTINGS.values()], index=list(SETTINGS)
     )
-    print(COVERAGE_TEXT, markdown(covered.rename_axis("setting")), sep="\n", flush=True)
     compared = pd.concat({name: comparison(name) for name in AGAINST_STM}, names=["setting"])
-    print("", STM_TEXT, markdown(compared), sep="\n")
+    parts = [COVERAGE_TEXT, markdown(covered.rename_axis("setting")), "", STM_TEXT]
+    return "\n".join([*parts, markdown(compared), ""])
 
 
 COVERAGE_TEXT = f"""\
@@ -267,6 +264,3 @@ A share is a group's prevalence, and an effect an adjusted difference. Errors (m
 widths are in thousandths. The bias is the slope of the error on the true effect. `ms` is the median
 CPU time of a fit with its intervals.
 """
-
-if __name__ == "__main__":
-    main()

@@ -1,15 +1,18 @@
 """Recount the delegations in the experiments of Berinsky et al., and compare with their record.
 
-The table has a row for each voter and question, with the columns experiment, task, question,
-voter, delegate (empty for a vote in person), guru (the final delegate), weight and correct (1, 0).
+FOLDER/delegations.csv has a row for each voter and question, with the columns experiment, task,
+question, voter, delegate (empty for a vote in person), guru (the final delegate), weight and
+correct (1, 0).
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from hmdp_core import voting
 
-from .arguments import add_table, new_parser
+from .harness import Options
 
 GRAPH = ["experiment", "task"]
 NAMES = {"member": "voter", "truster": "voter", "trustee": "delegate", "vote": "correct"}
@@ -43,10 +46,7 @@ def recount(table: pd.DataFrame, in_person: pd.Series) -> tuple[pd.DataFrame, pd
     return pd.DataFrame(found), history.tally().passed
 
 
-def main() -> None:
-    parser = new_parser(__doc__)
-    add_table(parser)
-    table = pd.read_csv(parser.parse_args().table)
+def _lines(table: pd.DataFrame) -> Iterator[str]:
     table["initiative"] = table.experiment + " " + table.question
     table["cause"] = pd.concat(dead_ends(rows) for _, rows in table.groupby("initiative"))
     direct, majorities = table.delegate.isna(), []
@@ -58,15 +58,15 @@ def main() -> None:
         majorities.append(passed)
         same = found == table[found.columns]
         graphs = same.all(axis=1).groupby([table[key] for key in GRAPH]).all()
-        print(f"{name}: {graphs.sum()} of {len(graphs)} graphs agree; of {len(table):,} rows,")
-        print(f"  {same.weight.sum():,} weights and {same.guru.sum():,} final delegates")
+        yield f"{name}: {graphs.sum()} of {len(graphs)} graphs agree; of {len(table):,} rows,"
+        yield f"  {same.weight.sum():,} weights and {same.guru.sum():,} final delegates"
         voters = table.assign(lost=found.guru.isna()).drop_duplicates([*GRAPH, "voter"])
         lost = voters[voters.lost].groupby(GRAPH).agg(lost=("lost", "size"), cause=("cause", "max"))
-        print(f"  lost: {lost.lost.sum()} of {voters.delegate.count()} delegations")
+        yield f"  lost: {lost.lost.sum()} of {voters.delegate.count()} delegations"
         if len(lost):
-            print(lost.join(voters.groupby(GRAPH).size().rename("voters")))
-    print(f"majorities that differ: {majorities[0].ne(majorities[1]).sum()} of {len(passed)}")
+            yield lost.join(voters.groupby(GRAPH).size().rename("voters")).to_string()
+    yield f"majorities that differ: {majorities[0].ne(majorities[1]).sum()} of {len(passed)}"
 
 
-if __name__ == "__main__":
-    main()
+def run(options: Options) -> str:
+    return "\n".join(_lines(pd.read_csv(options.folder / "delegations.csv")))

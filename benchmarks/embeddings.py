@@ -1,7 +1,5 @@
 """Agreement with people's labels on short texts: Embedding, k-means and BERTopic.
 
-    python -m benchmarks.embeddings FOLDER --out benchmarks/results/embeddings.csv
-
 The folder is that of ``benchmarks.corpora``, with the output of ``apt-cache dumpavail`` on Debian
 12 as ``Packages``. The vectors are kept there too. Making them needs onnxruntime, huggingface_hub
 and tokenizers below 0.23. A second table checks the intervals of a model with an Embedding.
@@ -23,9 +21,8 @@ from sklearn.preprocessing import normalize
 
 from hmdp_core import HMDP, Category, Embedding
 
-from .arguments import recording_parser
 from .corpora import CORPORA
-from .tables import as_markdown, publish, record
+from .harness import Options, as_markdown, record
 
 ENCODER, ROWS, TOKENS, BATCH = "Xenova/all-MiniLM-L6-v2", 5_000, 48, 32
 
@@ -206,11 +203,7 @@ def summary(results: pd.DataFrame, checks: pd.DataFrame) -> str:
     )
 
 
-if __name__ == "__main__":
-    parser = recording_parser(__doc__)
-    parser.add_argument("folder", type=Path)
-    arguments = parser.parse_args()
-    sets, seeds = list(all_data(arguments.folder)), range(arguments.seeds)
-    record((fit(*one) for one in product(sets, MODELS, seeds)), arguments.out)
-    checks = pd.DataFrame(intervals(*one) for one in product(sets, range(SHUFFLES)))
-    publish(summary(pd.read_csv(arguments.out), checks), arguments.out)
+def run(options: Options) -> str:
+    sets, seeds = list(all_data(options.folder)), range(options.seeds)
+    fits = record((fit(*one) for one in product(sets, MODELS, seeds)), options, ["Data", "model"])
+    return summary(fits, pd.DataFrame(intervals(*one) for one in product(sets, range(SHUFFLES))))

@@ -1,13 +1,9 @@
-"""Whether effects can be trusted: planted ones, shuffled labels, and a known finding.
-
-The folder is that of ``benchmarks.corpora``. The tables go to ``results/evidence_<study>.md``.
-"""
+"""Whether effects can be trusted: planted ones, shuffled labels, and a known finding."""
 
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from time import process_time
 from typing import Any
 
 import numpy as np
@@ -15,9 +11,8 @@ import pandas as pd
 
 from hmdp_core import HMDP, Category, Ordinal, Timeline
 
-from .arguments import add_seeds, new_parser
 from .corpora import CORPORA, Planted
-from .tables import as_markdown, publish
+from .harness import Options, as_markdown, timed
 from .trust import real_topics
 
 Rows = Iterator[dict[str, Any]]
@@ -33,7 +28,7 @@ def _judged(found: pd.DataFrame, truth: np.ndarray, topics: np.ndarray) -> list[
     return [(value * truth).sum() / (truth**2).sum(), ((lower <= truth) & (truth <= upper)).mean()]
 
 
-def planted(folder: Path, seeds: int) -> Rows:
+def _planted(folder: Path, seeds: int) -> Rows:
     """The fit knows the category b. It never sees a, or a number that goes with c."""
     real = real_topics(CORPORA["leads"].task(folder))
     blocks = np.kron(np.eye(4), np.full(100, 0.01))
@@ -74,7 +69,7 @@ def _excluding_zero(table: pd.DataFrame) -> float:
     return float(((table["lower"] > 0) | (table["upper"] < 0)).mean())
 
 
-def shuffled(folder: Path, _: int) -> Rows:
+def _shuffled(folder: Path, _: int) -> Rows:
     """Parties are shuffled among speeches or presidents, and two labels among other clusters."""
     union = CORPORA["paragraphs"].read(folder).query("party in ['Democratic', 'Republican']")
     work = CORPORA["injuries"].read(folder).dropna(subset=["state", "naics2"])
@@ -115,7 +110,7 @@ def shuffled(folder: Path, _: int) -> Rows:
 _UNITS = {"fileid": "speech", "president_id": "president", "state": "state", "naics2": "industry"}
 
 
-def survey(folder: Path, _: int) -> Rows:
+def _survey(folder: Path, _: int) -> Rows:
     """The treatment should raise the topic that has most of "jobs", "welfare" and "crime"."""
     table = CORPORA["gadarian"].read(folder)
     for name, contexts in [
@@ -139,7 +134,7 @@ def survey(folder: Path, _: int) -> Rows:
         }
 
 
-def refitted(folder: Path, _: int) -> Rows:
+def _refitted(folder: Path, _: int) -> Rows:
     """A random label is a context of the fit, which may bend its topics towards it."""
     rng = np.random.default_rng(0)
     for name, size, n_topics in [
@@ -167,15 +162,10 @@ def refitted(folder: Path, _: int) -> Rows:
 
 
 def _seconds(call: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = process_time()
-        call()
-        times.append(process_time() - start)
-    return float(np.median(times))
+    return float(np.median([timed(call) for _ in range(repeats)]))
 
 
-def speed(folder: Path, seeds: int) -> Rows:
+def _speed(folder: Path, seeds: int) -> Rows:
     """Against topica's ``estimate_effect`` on its own STM, with stm's default of 25 draws."""
     import topica
 
@@ -212,14 +202,11 @@ def speed(folder: Path, seeds: int) -> Rows:
         }
 
 
-STUDIES = {study.__name__: study for study in (planted, shuffled, refitted, survey, speed)}
-
-if __name__ == "__main__":
-    parser = new_parser(__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("study", choices=STUDIES)
-    add_seeds(parser)
-    options = parser.parse_args()
+def _study(rows: Callable[[Path, int], Rows], options: Options) -> str:
     warnings.filterwarnings("ignore", ".* is a context of the fit")
-    result = pd.DataFrame(STUDIES[options.study](options.folder, options.seeds))
-    publish(as_markdown(result), Path(__file__).parent / f"results/evidence_{options.study}")
+    return as_markdown(rows(options.folder, options.seeds))
+
+
+planted, shuffled, refitted, survey, speed = (
+    partial(_study, rows) for rows in (_planted, _shuffled, _refitted, _survey, _speed)
+)

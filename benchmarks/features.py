@@ -5,7 +5,6 @@ The texts have ten words from twenty topics, and come ten to an author.
 
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from time import process_time
 from typing import Any
 
@@ -14,8 +13,7 @@ import pandas as pd
 
 from hmdp_core import HMDP, Category, Embedding, Ordinal, Tags, Timeline, compare_topic_counts, text
 
-from .arguments import corpus_sizes
-from .tables import as_markdown, publish
+from .harness import Options, as_markdown
 
 N_TOPICS, LENGTH, WORDS_A_TOPIC = 20, 10, 500
 FORMULA = "party + bs(age, df=6)"
@@ -88,10 +86,8 @@ def timed(size: int) -> dict[str, str]:
     return times
 
 
-if __name__ == "__main__":
-    sizes = corpus_sizes(__doc__)
+def run(options: Options) -> str:
     warnings.simplefilter("ignore")
     timed(300)  # loads the kernels
-    result = pd.DataFrame({f"{size:,} documents": timed(size) for size in sizes})
-    table = as_markdown(result.rename_axis("Step").reset_index(), ["Step"])
-    publish(table, Path(__file__).parent / "results/features")
+    columns = {f"{size:,} documents": timed(size) for size in options.sizes or (1_000, 1_000_000)}
+    return as_markdown(pd.DataFrame(columns).rename_axis("Step").reset_index())

@@ -1,14 +1,11 @@
 """Time the public functions that no other benchmark does, at one size and at ten times that.
 
-    NUMBA_NUM_THREADS=1 OMP_NUM_THREADS=1 python -m benchmarks.functions [PATTERN]
-
 Times are CPU seconds. It fails if the API page names something that no benchmark calls.
 """
 
 import gc
 import re
 import sys
-import tempfile
 import warnings
 from pathlib import Path
 from time import process_time
@@ -16,15 +13,17 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 
 import hmdp_core
 from hmdp_core import datasets, evaluation, plots, promoss, text, voting
 from hmdp_core.io.texts import read_texts
 
 from .function_inputs import QUICK, Inputs
+from .harness import Options, as_markdown
 
 HERE = Path(__file__).parent
-TIMED_ELSEWHERE = ["steps.py", "features.py", "interfaces.py", "stream*.py"]
+TIMED_ELSEWHERE = ["steps.py", "features.py", "machine.py", "scripts.py", "streams.py"]
 MODULES = [hmdp_core, datasets, evaluation, plots, voting]
 RESULTS = {"PlantedShape", "PowerLaw", "Scores", "TooLargeError"}  # made by the calls below
 SLOW = 0.3  # seconds, past which a call is timed once, and not as the best of three
@@ -182,30 +181,24 @@ def seconds(call: str, inputs: Inputs, most_runs: int = 3) -> float:
     return min(runs)
 
 
-def row(call: str, small: Inputs, large: Inputs) -> str:
+def row(call: str, small: Inputs, large: Inputs) -> list[str]:
     seconds(call, small, 1)  # loads kernels and libraries
     sizes = [getattr(Inputs, name).__doc__ for name in names_in(call) if name in vars(Inputs)]
     size, first = next(filter(None, sizes), ""), seconds(call, small)
     if not size and "times" not in names_in(call):
-        return f"| `{call}` | | {first:.3f} | | |"
+        return [f"`{call}`", "", f"{first:.3f}", "", ""]
     second = seconds(call, large)
-    return f"| `{call}` | {size} | {first:.3f} | {second:.3f} | {second / first:.1f} |"
+    return [f"`{call}`", size, f"{first:.3f}", f"{second:.3f}", f"{second / first:.1f}"]
 
 
-def main(pattern: str = "") -> None:
+def run(options: Options) -> str:
     if names := untimed():
         sys.exit(f"no benchmark times {', '.join(names)}")
     plt.switch_backend("agg")
     warnings.simplefilter("ignore")  # four sweeps do not converge
-    with tempfile.TemporaryDirectory() as folder:
-        small, large = (Inputs(times, Path(folder)) for times in (1, 10))
-        for title, calls in CALLS.items():
-            print(f"| {title} | Small input | Small | Ten times | Ratio |\n|---|---|--:|--:|--:|")
-            for call in calls:
-                if re.search(pattern, call):
-                    print(row(call, small, large), flush=True)
-            print()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    (small, large), tables = (Inputs(times, options.scratch) for times in (1, 10)), []
+    for title, calls in CALLS.items():
+        columns = [title, "Small input", "Small", "Ten times", "Ratio"]
+        rows = pd.DataFrame([row(call, small, large) for call in calls], columns=columns)
+        tables.append(as_markdown(rows, ["Small input"]))
+    return "\n".join(tables)

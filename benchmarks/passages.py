@@ -1,6 +1,6 @@
 """Do passages give better topics than whole documents?
 
-python -m benchmarks.passages FOLDER, with the folder of benchmarks.corpora. Every fit is judged by
+Every fit is judged by
 the NPMI of its ten top words on the same passages of 150 words, and on the whole documents.
 """
 
@@ -14,9 +14,8 @@ from hmdp_core import HMDP
 from hmdp_core.evaluation import coherence
 from hmdp_core.text import are_long, passages
 
-from .arguments import add_seeds, new_parser
 from .corpora import CORPORA, Corpus
-from .tables import as_markdown, publish
+from .harness import Options, as_markdown
 
 LENGTHS = (75, 150, 300)
 BANDS = ((0, 300), (300, 500), (500, 800))  # of articles, to find where splitting starts to pay
@@ -61,17 +60,8 @@ def rows_for(name: str, corpus: Corpus, table: pd.DataFrame, n_seeds: int) -> It
         } | {kind: f"{np.mean(npmi):.3f} ± {np.std(npmi):.3f}" for kind, npmi in seen.items()}
 
 
-def main() -> None:
-    parser = new_parser(__doc__)
-    parser.add_argument("folder", type=Path)
-    add_seeds(parser)
-    args = parser.parse_args()
-    rows = [row for one in tables(args.folder) for row in rows_for(*one, args.seeds)]
+def run(options: Options) -> str:
+    rows = [row for one in tables(options.folder) for row in rows_for(*one, options.seeds)]
     table = pd.DataFrame(rows).sort_values("Judged on", kind="stable")
-    title = f"NPMI of 20 topics: mean and standard deviation over {args.seeds} seeds.\n\n"
-    text = title + as_markdown(table, ["Judged on", "Data", "Long"])
-    publish(text, Path(__file__).parent / "results" / "passages.md")
-
-
-if __name__ == "__main__":
-    main()
+    title = f"NPMI of 20 topics: mean and standard deviation over {options.seeds} seeds.\n\n"
+    return title + as_markdown(table, ["Judged on", "Long"])

@@ -1,10 +1,7 @@
-"""Time the power indices against ``powerindices`` and ``powerindex``, and compare the answers.
-
-python -m benchmarks.power
-"""
+"""Time the power indices against ``powerindices`` and ``powerindex``, and compare the answers."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 from statistics import median
@@ -17,6 +14,8 @@ import powerindex
 import powerindices
 
 from hmdp_core import voting
+
+from .harness import Options, as_markdown
 
 SEEDS = range(3)
 WEIGHTS: dict[str, Callable[[np.random.Generator, int], np.ndarray]] = {
@@ -59,9 +58,7 @@ def timed(solve: Solver, kind: str, voters: int) -> tuple[float, np.ndarray]:
     return median(seconds), np.array(answers, float)
 
 
-def side_by_side() -> None:
-    print("| Index | Peer | Voters | Weights | Peer, ms | Ours, ms | Ratio | Largest difference |")
-    print("|---|---|--:|---|--:|--:|--:|--:|")
+def side_by_side() -> Iterator[dict[str, Any]]:
     peers = {"powerindices": by_powerindices, "powerindex": by_powerindex}
     for index, (name, peer), kind in product(("shapley", "banzhaf"), peers.items(), WEIGHTS):
         # From 171 voters on, powerindex raises an OverflowError.
@@ -70,28 +67,28 @@ def side_by_side() -> None:
         seconds, power = timed(partial(ours, index), kind, voters)
         if name == "powerindex":
             power /= power.sum(axis=1, keepdims=True)
-        print(
-            f"| {index.title()} | {name} | {voters} | {kind} | {1e3 * theirs:,.0f} | "
-            f"{1e3 * seconds:.2f} | {theirs / seconds:,.0f} | {abs(answer - power).max():.0e} |",
-            flush=True,
-        )
+        yield {
+            "Index": index.title(),
+            "Peer": name,
+            "Voters": voters,
+            "Weights": kind,
+            "Peer, ms": f"{1e3 * theirs:,.0f}",
+            "Ours, ms": f"{1e3 * seconds:.2f}",
+            "Ratio": f"{theirs / seconds:,.0f}",
+            "Largest difference": f"{abs(answer - power).max():.0e}",
+        }
 
 
-def growth() -> None:
-    print("| Weights | powerindices, Shapley, 100 voters | Ours, all five, 100 | 1,000 | 10,000 |")
-    print("|---|--:|--:|--:|--:|")
+def growth() -> Iterator[dict[str, str]]:
+    peer = partial(by_powerindices, "shapley")
     for kind in WEIGHTS:
-        times = [timed(partial(by_powerindices, "shapley"), kind, 100)[0]]
-        times += [timed(all_five, kind, voters)[0] for voters in (100, 1_000, 10_000)]
-        print(f"| {kind} |", " | ".join(f"{1e3 * t:,.0f} ms" for t in times), "|", flush=True)
+        times = {"powerindices, Shapley, 100 voters": timed(peer, kind, 100)[0]}
+        times |= {
+            f"Ours, all five, {n:,}": timed(all_five, kind, n)[0] for n in (100, 1_000, 10_000)
+        }
+        yield {"Weights": kind} | {name: f"{1e3 * t:,.0f} ms" for name, t in times.items()}
 
 
-def main() -> None:
+def run(_: Options) -> str:
     all_five([1, 2, 3], 4)  # loads the kernel
-    side_by_side()
-    print()
-    growth()
-
-
-if __name__ == "__main__":
-    main()
+    return f"{as_markdown(side_by_side(), ['Peer', 'Weights'])}\n{as_markdown(growth())}"

@@ -20,9 +20,8 @@ from hmdp_core import HMDP, Category, Timeline
 from hmdp_core.report import Results, Source
 from hmdp_core.report.findings import findings_in
 
-from .arguments import new_parser
 from .corpora import CORPORA
-from .tables import as_markdown
+from .harness import Options, as_markdown
 
 PAGES = {
     "injuries": "--timeline month --place lat,lon --category state --category event",
@@ -46,7 +45,7 @@ def page_times(browser: Any, file: Path) -> np.ndarray:
     return times
 
 
-def pages(folder: Path) -> Iterator[dict[str, Any]]:
+def _pages(folder: Path) -> Iterator[dict[str, Any]]:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as out:
         browsers = {
             "Chromium": playwright.chromium.launch(executable_path=shutil.which("chromium")),
@@ -60,7 +59,7 @@ def pages(folder: Path) -> Iterator[dict[str, Any]]:
                 command = ["hmdp", "fit", str(folder / f"{name}.csv.gz"), *options, out]
                 subprocess.run(command, check=True, capture_output=True)
                 file = Path(out, "report.html")
-                row = {"corpus": name, "topics": n_topics, "MB": file.stat().st_size / 1e6}
+                row = {"Corpus": name, "Topics": n_topics, "MB": file.stat().st_size / 1e6}
                 for engine, browser in browsers.items():
                     opens, topic = np.median([page_times(browser, file) for _ in range(5)], axis=0)
                     row |= {f"{engine}: opens": opens, f"{engine}: a topic": topic}
@@ -77,24 +76,28 @@ def has_finding(texts: pd.Series, n_topics: int, seed: int) -> bool:
         }
     )
     contexts = [Category("two"), Category("forty"), Timeline("time")]
-    model = HMDP(n_topics, contexts, random_state=seed).fit(texts, table)
+    model = HMDP(n_topics, contexts, random_state=seed, verbose=False).fit(texts, table)
     results = Results(model, Source("", texts, table), model.count_words(texts))
     found = findings_in(results.covariates, results.topics)
     return bool(found.differences or found.trends)
 
 
-def chance(folder: Path) -> Iterator[dict[str, Any]]:
+def _chance(folder: Path) -> Iterator[dict[str, Any]]:
     for name, size, n_topics in SAMPLES:
         texts = CORPORA[name].read(folder)["text"].dropna()
         samples = (texts.sample(size, random_state=n, ignore_index=True) for n in range(100))
         found = sum(has_finding(one, n_topics, n) for n, one in enumerate(samples))
-        yield {"corpus": name, "documents": size, "topics": n_topics, "reports of 100": found}
+        yield {
+            "Corpus": name,
+            "Documents": size,
+            "Topics": n_topics,
+            "Reports with a finding, of 100": found,
+        }
 
 
-if __name__ == "__main__":
-    parser = new_parser(__doc__)
-    parser.add_argument("part", choices=["pages", "chance"])
-    parser.add_argument("folder", type=Path, help="as for benchmarks.corpora")
-    asked = parser.parse_args()
-    rows = {"pages": pages, "chance": chance}[asked.part](asked.folder)
-    print(as_markdown(pd.DataFrame(rows).round(1)))
+def pages(options: Options) -> str:
+    return as_markdown(pd.DataFrame(_pages(options.folder)).round(1))
+
+
+def chance(options: Options) -> str:
+    return as_markdown(_chance(options.folder))

@@ -16,9 +16,8 @@ from sklearn.metrics import f1_score
 from hmdp_core import HMDP
 from hmdp_core.text import Counted
 
-from .arguments import add_seeds, new_parser
 from .corpora import CORPORA
-from .tables import as_markdown, publish
+from .harness import Options, as_markdown
 
 FREE_TOPICS = 5
 # Written from the labels' names alone. The injuries' numbers are the divisions of OIICS 2.
@@ -111,16 +110,7 @@ def fits(folder: Path, n_seeds: int, rows: int) -> Iterator[dict]:
                 yield row
 
 
-def main() -> None:
-    parser = new_parser(__doc__)
-    parser.add_argument("folder", type=Path, help="of the corpora")
-    parser.add_argument("--rows", type=int, default=2_000, help="documents of each corpus")
-    add_seeds(parser)
-    arguments = parser.parse_args()
-    rows = pd.DataFrame(fits(arguments.folder, arguments.seeds, arguments.rows))
+def run(options: Options) -> str:
+    rows = pd.DataFrame(fits(options.folder, options.seeds, [*options.sizes, 2_000][0]))
     means = rows.groupby(["Data", "K", "Model"], sort=False).mean().round({"CPU s": 1}).round(3)
-    publish(as_markdown(means.reset_index()), Path(__file__).parent / "results" / "seeds.md")
-
-
-if __name__ == "__main__":
-    main()
+    return as_markdown(means.reset_index())

@@ -16,9 +16,8 @@ from hmdp_core import HMDP
 from hmdp_core.analysis.stability import LEAST_SUPPORT, topic_support
 from hmdp_core.evaluation import stability
 
-from .arguments import new_parser
 from .corpora import CORPORA
-from .tables import as_markdown
+from .harness import Options, as_markdown
 
 BACK = 0.4  # the stability at which two topics have about half their top words in common
 TOP_WORDS = 8
@@ -76,10 +75,8 @@ def summary(label: str, rows: pd.DataFrame) -> dict[str, object]:
     return {"Data": label, "Trials": len(rows), **cells, "AUC": "" if auc is None else f"{auc:.2f}"}
 
 
-def main() -> None:
-    parser = new_parser(__doc__)
-    parser.add_argument("folder", type=Path, help="of the corpora")
-    folder = parser.parse_args().folder
+def run(options: Options) -> str:
+    folder = options.folder
     rows = pd.concat([one for name in SETTINGS for one in trials(folder, name)], ignore_index=True)
     held = rows[~rows["tuning"]]
     parts = {
@@ -89,8 +86,4 @@ def main() -> None:
         **{f"Held out, {start!s} start": some for start, some in held.groupby("start")},
         "Held out, by half the top words": held.assign(back=held["words"]),
     }
-    print(as_markdown(pd.DataFrame([summary(*part) for part in parts.items()])))
-
-
-if __name__ == "__main__":
-    main()
+    return as_markdown(summary(*part) for part in parts.items())

@@ -1,40 +1,35 @@
 """Time every step from a file to findings, through the API and as whole commands.
 
-    NUMBA_NUM_THREADS=1 OMP_NUM_THREADS=1 python -m benchmarks.steps 1000 1000000
-
 Times are CPU seconds. Memory is the peak of the process during the step, which needs Linux.
 """
 
-import re
-import resource
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from sklearn.feature_extraction.text import CountVectorizer
 
-from hmdp_core import HMDP, Category, Cycle, Timeline, evaluation, load
+from hmdp_core import HMDP, Category, Cycle, Timeline, datasets, evaluation, load
 from hmdp_core.io.reading import read_table
 from hmdp_core.report import Results, Source, write_results
 
-from . import command
-from .arguments import corpus_sizes
-from .interfaces import COMMAND
-from .tables import print_table
+from . import scripts
+from .harness import Options, as_markdown
+from .process import in_fresh_process, peak_megabytes
 
-TOPICS, SWEEPS = 20, 12
+TOPICS, SWEEPS, SIZES = 20, 12, (1_000, 1_000_000)
 SMALL = 10_000  # documents, up to which a figure is the median of three runs
-STATUS = "/proc/self/status"
+OPTIONS = "--text text --id id --timeline time --cycle time:week --category outlet"
 
 Figures = dict[tuple[str, str], float]
 
 
-def peak_megabytes(status: str) -> float:
-    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+def write_posts(size: int, folder: Path) -> Path:
+    news = datasets.health_news().sample(size, replace=True, random_state=0, ignore_index=True)
+    news.to_csv(file := folder / "posts.csv", index_label="id")
+    return file
 
 
 def through_api(file: Path) -> Figures:
@@ -45,11 +40,12 @@ def through_api(file: Path) -> Figures:
         start = time.process_time()
         result = function(*args, **options)
         figures[label, "s"] = time.process_time() - start
-        figures[label, "MB"] = peak_megabytes(Path(STATUS).read_text())
+        figures[label, "MB"] = peak_megabytes()
         return result
 
     posts = step("`read_table`", read_table, file, ["text", "time", "outlet"])
     texts, outlets = posts["text"], ("outlet", "goodhealth", "nprhealth")
+    step("scikit-learn's `CountVectorizer`, to compare", CountVectorizer().fit_transform, texts)
     step("Tokenise, with stems and phrases", HMDP(stem=True, phrases=True).learn_words, texts)
     contexts = [Timeline("time"), Cycle("time", "week"), Category("outlet")]
     model = HMDP(TOPICS, contexts, max_iter=SWEEPS, random_state=0, verbose=False)
@@ -80,43 +76,27 @@ def through_api(file: Path) -> Figures:
 
 
 def as_processes(file: Path) -> Figures:
-    def spent() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    fitted, applied = (str(file.with_name(name)) for name in ("fitted", "applied"))
-    options = f"{command.OPTIONS} --topics {TOPICS} --max-iter {SWEEPS} --overwrite".split()
+    fitted, applied = (file.with_name(name) for name in ("fitted", "applied"))
+    options = f"{OPTIONS} --topics {TOPICS} --max-iter {SWEEPS} --overwrite".split()
     figures: Figures = {}
     for arguments in (
-        ["fit", str(file), "--out", fitted, *options],
-        ["apply", fitted, str(file), "--out", applied, "--overwrite"],
-        ["--help"],
+        ("fit", file, "--out", fitted, *options),
+        ("apply", fitted, file, "--out", applied, "--overwrite"),
     ):
-        script = f"{COMMAND.format(arguments=arguments)}; print(open({STATUS!r}).read())"
-        label, start = f"`hmdp {arguments[0]}`, whole process", spent()
-        printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-        figures[label, "s"], figures[label, "MB"] = spent() - start, peak_megabytes(printed)
+        label = f"`hmdp {arguments[0]}`, whole process"
+        figures[label, "s"], figures[label, "MB"] = in_fresh_process(scripts.command, *arguments)[
+            2:
+        ]
     return figures
 
 
-def median_of(measure: Callable[[Path], dict[Any, float]], file: Path, size: int) -> pd.Series:
-    return pd.DataFrame([measure(file) for _ in range(3 if size <= SMALL else 1)]).median()
-
-
-def main(sizes: list[int]) -> None:
-    steps: dict[str, list[str]] = {}
-    parts: dict[str, list[str]] = {}
-    with tempfile.TemporaryDirectory() as folder:
-        through_api(command.write_posts(1_000, Path(folder)))  # loads kernels and libraries
-        for size in sizes:
-            file = command.write_posts(size, Path(folder))
-            for measure in (through_api, as_processes):
-                for (label, unit), value in median_of(measure, file, size).to_dict().items():
-                    steps.setdefault(label, []).append(f"{value:,.{3 if unit == 's' else 0}f}")
-            for label, value in median_of(command.measure, file, size).to_dict().items():
-                parts.setdefault(label, []).append(f"{value:.3f}")
-    print_table("Step", steps, [f"{size:,}: {unit}" for size in sizes for unit in ("s", "MB")])
-    print_table("Within `hmdp fit`", parts, [f"{size:,}" for size in sizes])
-
-
-if __name__ == "__main__":
-    main(corpus_sizes(__doc__))
+def run(options: Options) -> str:
+    rows: dict[str, dict[str, str]] = {}
+    through_api(write_posts(1_000, options.scratch))  # loads kernels and libraries
+    for size in options.sizes or SIZES:
+        file = write_posts(size, options.scratch)
+        runs = [through_api(file) | as_processes(file) for _ in range(3 if size <= SMALL else 1)]
+        for (label, unit), value in pd.DataFrame(runs).median().to_dict().items():
+            row = rows.setdefault(label, {"Step": label})
+            row[f"{size:,}: {unit}"] = f"{value:,.{3 if unit == 's' else 0}f}"
+    return as_markdown(rows.values())

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,16 +27,13 @@ def tokens_of(counts: sparse.csr_array) -> list[list[str]]:
 class Task:
     """80% of the documents to train on; of the rest, half of each is shown and half is scored."""
 
-    source: Path | pd.DataFrame
+    table: pd.DataFrame
     text: str
     contexts: list[Context]
     language: str = "en"
 
     def __post_init__(self) -> None:
-        table = self.source
-        if not isinstance(table, pd.DataFrame):
-            table = pd.read_csv(table, keep_default_na=False, na_values=[""])
-        table = table.sample(frac=1, random_state=0)
+        table = self.table.sample(frac=1, random_state=0)
         cut = int(0.8 * len(table))
         counts, self.vocabulary = learn_words(
             table[self.text][:cut], stop_words=stop_words_of(self.language)
@@ -45,10 +41,6 @@ class Task:
         has_words = counts.sum(axis=1) > 0  # the peers refuse or drop empty documents
         self.counts, self.train, self.test = counts[has_words], table[:cut][has_words], table[cut:]
         self.halves = split_tokens(count_words(self.test[self.text], self.vocabulary))
-
-    def size(self) -> str:
-        n_documents, n_words = self.counts.shape
-        return f"{n_documents:,} documents, {self.counts.sum():,} tokens, {n_words:,} words"
 
     def perplexity(self, topic_word: np.ndarray, prior: np.ndarray) -> float:
         """The one scorer. ``prior`` has one row, or a row for each test document."""

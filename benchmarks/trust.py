@@ -1,35 +1,21 @@
-"""Whether HMDP's default answers are right on real text. ``benchmarks.corpora`` has the sources.
-
-    python -m benchmarks.trust FOLDER topics --models HMDP "topica LDA" --out results.csv
-
-Each study appends rows of ``study, corpus, model, seed, measure, value``. To measure an earlier
-release, install it, and give its rows a name with ``--label``. ``benchmarks.trust_summary`` makes
-the tables.
-"""
+"""Whether HMDP's default answers are right on real text."""
 
 import tempfile
-from argparse import Namespace
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
-from time import process_time
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
-from sklearn.base import clone
 
-from hmdp_core import HMDP, Category, evaluation
+from hmdp_core import HMDP, Category
 
 from . import models
-from .arguments import add_seeds, new_parser
-from .corpora import CORPORA, LEVELS, WEIGHTS, Planted, matched
-from .models import Run, timed
-from .task import Task, tokens_of
-
-Rows: TypeAlias = Iterator[tuple[str, int, dict[str, float]]]  # model, seed, and measures
-Scored: TypeAlias = tuple[float, np.ndarray, float]  # seconds, topics in use, and perplexity
+from .corpora import CORPORA, LEVELS, WEIGHTS, Planted, label, matched
+from .harness import Options, as_markdown, timed
+from .models import Run
+from .task import Task
 
 # Words a document, the further share of common words, and n_topics.
 SETTINGS = [
@@ -47,44 +33,6 @@ def _ours(n_topics: int, contexts: Any, seed: int, **options: Any) -> HMDP:
     return HMDP(n_topics, contexts, random_state=seed, n_jobs=1, verbose=False, **options)
 
 
-def _stm(counts: Any, design: np.ndarray, n_topics: int) -> tuple[float, Any, np.ndarray]:
-    """Its spectral start does not depend on a seed."""
-    import topica
-
-    model, tokens = topica.STM(n_topics), tokens_of(counts)
-    seconds = timed(lambda: model.fit(tokens, design, num_threads=1, progress=False))
-    topic_word = np.zeros((n_topics, counts.shape[1]))
-    topic_word[:, np.array(model.vocabulary, dtype=int)] = model.topic_word
-    return seconds, model, topic_word
-
-
-def _scored_stm(task: Task, n_topics: int) -> Scored:
-    """Its prior is no Dirichlet, so it finds the test documents' shares itself."""
-    train, test = (part.to_numpy(float) for part in task.features)
-    seconds, model, phi = _stm(task.counts, train, n_topics)
-    effects, (shown, hidden) = np.asarray(model.prevalence_effects), task.halves
-    means = effects[0] + test @ effects[1:]
-    shares, rows = softmax(np.pad(means, [(0, 0), (0, 1)]), axis=1), shown.sum(axis=1) > 0
-    shares[rows] = model.transform(tokens_of(shown[rows]), eta_prior_mean=means[rows])
-    return seconds, phi, evaluation.perplexity_of(hidden, phi + 1e-12, shares)
-
-
-def _scored(name: str, task: Task, n_topics: int, seed: int) -> Scored:
-    if name == "topica STM":
-        return _scored_stm(task, n_topics)
-    if name in models.PEERS:
-        peer = models.PEERS[name]
-        seconds, phi, prior = peer.fit(task, Run(n_topics, 1, seed, peer.budget))
-        return seconds, phi / phi.sum(axis=1, keepdims=True), task.perplexity(phi, prior)
-    contexts = [clone(context) for context in task.contexts]
-    if name == "HMDP, own words":
-        contexts = [context.set_params(own_words=True) for context in contexts]
-    model = _ours(n_topics, contexts, seed)
-    seconds = timed(lambda: model.fit(task.counts, task.train))
-    used = model.topic_word_[model.topic_shares_ > 0]
-    return seconds, used, model.perplexity(task.halves[0] + task.halves[1], task.test)
-
-
 def _recurring(fits: list[np.ndarray]) -> float:
     pairs = combinations(fits, 2)
     return float(
@@ -92,85 +40,87 @@ def _recurring(fits: list[np.ndarray]) -> float:
     )
 
 
-def topics(task: Task, n_topics: int, options: Namespace) -> Rows:
-    """Held-out perplexity, NPMI in the training documents, time, and recurrence between seeds."""
-    for name in options.models:
-        fits = []
-        for seed in range(1 if name == "topica STM" else options.seeds):
-            seconds, phi, perplexity = _scored(name, task, n_topics, seed)
-            npmi = float(np.nanmean(evaluation.coherence(task.counts, phi)))
-            fits.append(phi)
-            yield (
-                name,
-                seed,
-                {"seconds": seconds, "perplexity": perplexity, "npmi": npmi, "topics": len(phi)},
-            )
-        if len(fits) > 1:
-            yield name, 0, {"recurring": _recurring(fits)}
+def _nine_tenths(task: Task, name: str, n_topics: int, seed: int) -> np.ndarray:
+    """The topics of a random 90% of the training documents."""
+    part = Task(pd.concat([task.train, task.test]), task.text, task.contexts, task.language)
+    rows = np.random.default_rng(seed).random(len(part.train)) < 0.9
+    part.counts, part.train = part.counts[rows], part.train[rows]
+    seen = part.counts.sum(axis=0) > 0
+    part.counts, part.halves = part.counts[:, seen], tuple(x[:, seen] for x in part.halves)
+    found = models.full_fit(name, part, n_topics, seed).topic_word
+    topics = np.zeros((len(found), len(seen)))
+    topics[:, seen] = found
+    return topics
 
 
-def subsamples(task: Task, n_topics: int, options: Namespace) -> Rows:
-    """Recurrence between fits to random 90% of the documents."""
-    table = pd.concat([task.train, task.test])
-    for name in options.models:
-        fits = []
-        for seed in range(options.seeds):
-            part = Task(table, task.text, task.contexts, task.language)
-            rows = np.random.default_rng(seed).random(len(part.train)) < 0.9
-            part.counts, part.train = part.counts[rows], part.train[rows]
-            seen = part.counts.sum(axis=0) > 0
-            part.counts, part.halves = part.counts[:, seen], tuple(x[:, seen] for x in part.halves)
-            phi = _scored(name, part, n_topics, seed)[1]
-            fits.append(np.zeros((len(phi), len(seen))))
-            fits[-1][:, seen] = phi
-        yield name, 0, {"recurring": _recurring(fits)}
+def subsamples(options: Options) -> str:
+    rows = []
+    for corpus in options.corpora or ("injuries", "leads"):
+        task, n_topics = CORPORA[corpus].task(options.folder), CORPORA[corpus].n_topics
+        rows.append({"Corpus": label(corpus)})
+        for name in options.models or (
+            "HMDP",
+            "topica LDA",
+            "topica DMR",
+            "topica STM",
+            "tomotopy LDA",
+        ):
+            fits = [_nine_tenths(task, name, n_topics, seed) for seed in range(options.seeds)]
+            rows[-1][name] = f"{_recurring(fits):.0%}"
+    return as_markdown(rows)
 
 
-def weights(task: Task, n_topics: int, options: Namespace) -> Rows:
-    """The contexts' weights by seed."""
-    for seed in range(options.seeds):
-        model = _ours(n_topics, task.contexts, seed).fit(task.counts, task.train)
-        yield "HMDP", seed, model.context_weights_.drop("none").to_dict()
+def _spread(task: Task, n_topics: int) -> float:
+    fits = (_ours(n_topics, task.contexts, seed).fit(task.counts, task.train) for seed in range(10))
+    return float(pd.DataFrame(fit.context_weights_.drop("none") for fit in fits).std().max())
 
 
-def noise(task: Task, n_topics: int, options: Namespace) -> Rows:
-    """The weight of random levels among 2,000 documents, and how often they differ."""
-    counts, table = task.counts[:2_000], task.train[:2_000]
-    for seed in range(options.seeds):
-        rng, size, found = np.random.default_rng(seed), len(table), {}
-        for n_levels in (2, 20, 200, size):
-            table = table.assign(noise=rng.permutation(size) % n_levels)
-            model = _ours(n_topics, [*task.contexts, Category("noise")], seed).fit(counts, table)
-            found[f"weight {n_levels}"] = model.context_weights_["noise"]
-            if n_levels <= 20:
-                pairs = [model.difference("noise", a, a + 1) for a in range(0, n_levels, 2)]
-                rows = pd.concat(pairs).query("lower < upper")
-                found[f"differ {n_levels}"] = rows.eval("lower > 0 or upper < 0").mean()
-        yield "HMDP", seed, found
+def _noise(task: Task, n_topics: int, seeds: int) -> tuple[float, float]:
+    """The most weight that random levels get among 2,000 documents, and how often they differ."""
+    counts, table, found, pairs = task.counts[:2_000], task.train[:2_000], [], []
+    for seed, n_levels in product(range(seeds), (2, 20, 200, len(table))):
+        table = table.assign(noise=np.random.default_rng(seed).permutation(len(table)) % n_levels)
+        model = _ours(n_topics, [*task.contexts, Category("noise")], seed).fit(counts, table)
+        found.append(model.context_weights_["noise"])
+        if n_levels <= 20:
+            pairs += [model.difference("noise", a, a + 1) for a in range(0, n_levels, 2)]
+    return max(found), pd.concat(pairs).query("lower < upper").eval("lower > 0 or upper < 0").mean()
 
 
-def methods(task: Task, n_topics: int, options: Namespace) -> Rows:
-    """The largest gap between a weight of ``fit`` and that of each other way to fit."""
+def _gap(task: Task, n_topics: int) -> float:
+    """The largest gap between a weight of ``fit`` and that of another way to fit."""
     table = task.train.assign(tokens=task.tokens)
-    for seed in range(options.seeds):
-        batch, online, parts, stream = (_ours(n_topics, task.contexts, seed) for _ in range(4))
-        batch.fit(task.counts, table)
-        online.set_params(method="online").fit(task.counts, table)
-        for rows in np.array_split(np.arange(len(table)), 4):
-            parts.partial_fit(task.counts[rows], table.iloc[rows])
-        stream.fit_stream(table, "tokens", sample_tokens=int(task.counts.sum() / 4))
-        others = {"online": online, "partial_fit": parts, "fit_stream": stream}
-        gaps = {
-            n: (m.context_weights_ - batch.context_weights_).abs().max() for n, m in others.items()
-        }
-        yield "HMDP", seed, gaps
+    batch, parts, stream = (_ours(n_topics, task.contexts, 0) for _ in range(3))
+    batch.fit(task.counts, table)
+    for rows in np.array_split(np.arange(len(table)), 4):
+        parts.partial_fit(task.counts[rows], table.iloc[rows])
+    stream.fit_stream(table, "tokens", sample_tokens=int(task.counts.sum() / 4))
+    gaps = (one.context_weights_ - batch.context_weights_ for one in (parts, stream))
+    return float(max(gap.abs().max() for gap in gaps))
+
+
+def weights(options: Options) -> str:
+    rows = []
+    for corpus in options.corpora or ("gadarian", "bundestag", "congreso", "injuries"):
+        task, n_topics = CORPORA[corpus].task(options.folder), CORPORA[corpus].n_topics
+        weight, differing = _noise(task, n_topics, options.seeds)
+        rows.append(
+            {
+                "Corpus": label(corpus),
+                "Standard deviation over ten seeds": f"{_spread(task, n_topics):.3f}",
+                "Gap to another way of fitting": f"{_gap(task, n_topics):.3f}",
+                "Weight of noise": f"{weight:.3f}",
+                "Its differences that exclude 0": f"{differing:.1%}",
+            }
+        )
+    return as_markdown(rows)
 
 
 def real_topics(task: Task) -> np.ndarray:
     """Twelve topics of a peer's LDA. They are kept, because every planted corpus needs them."""
     kept = Path(tempfile.gettempdir(), f"hmdp-topics-{task.counts.sum()}.npy")
     if not kept.exists():
-        np.save(kept, models.topica_lda(task, Run(12, 1, 0, 500)).topic_word)
+        np.save(kept, models.topica_lda(task, Run(12, 0, 500)).topic_word)
     return np.asarray(np.load(kept))
 
 
@@ -220,7 +170,7 @@ def planted_by_stm(world: Planted, n_topics: int) -> dict[str, float]:
     import topica
 
     design = pd.get_dummies(world.table.astype(str), drop_first=True).to_numpy(float)
-    seconds, model, phi = _stm(world.counts, design, n_topics)
+    seconds, model, phi = models.trained_stm(world.counts, design, n_topics)
     partners, n_found = world.match(phi)
     draws = topica.posterior_theta_samples(model, nsims=25)
 
@@ -241,63 +191,29 @@ def planted_by_stm(world: Planted, n_topics: int) -> dict[str, float]:
     return _judged(world, partners, shares, differences) | {"found": n_found, "seconds": seconds}
 
 
-def planted(task: Task, _: int, options: Namespace) -> Rows:
-    """Weights, intervals and topics of simulated corpora that have this corpus's topics."""
-    real = real_topics(task)
-    for length, common, n_topics in SETTINGS:
-        for name in options.models:
-            if name == "topica STM" and (n_topics > len(real) or common > 0.3):
-                continue  # it keeps every topic that it is given, and is slow
-            for seed in range(1 if name == "topica STM" else options.seeds):
-                world = Planted(real, length, common, seed, 6_000 if length < 100 else 1_500)
-                found = (planted_by_stm if name == "topica STM" else planted_by_hmdp)(
-                    world, n_topics
-                )
-                setting = f"{length} words, {common:.0%} common, K = {n_topics}"
-                yield name, seed, {f"{setting}: {key}": value for key, value in found.items()}
+def _planted_rows(real: np.ndarray, options: Options) -> Iterator[dict[str, str]]:
+    """Errors and widths are in thousandths."""
+    fits = {"HMDP": planted_by_hmdp, "topica STM": planted_by_stm}
+    for (length, common, n_topics), name in product(SETTINGS, options.models or fits):
+        stm = name == "topica STM"
+        if stm and (n_topics > len(real) or common > 0.3):
+            continue  # it keeps every topic that it is given, and is slow
+        size, seeds = 6_000 if length < 100 else 1_500, range(1 if stm else options.seeds)
+        worlds = (Planted(real, length, common, seed, size) for seed in seeds)
+        row = pd.DataFrame(fits[name](world, n_topics) for world in worlds).mean()
+        yield {
+            "Setting": f"{length} words, {common:.0%} common, K = {n_topics}",
+            "Model": name,
+            "Found": f"{row['found']:.1f}",
+            "Weight error": "" if stm else f"{row['weight error']:.2f}",
+            "Slope": f"{row['slope']:.2f}",
+        } | {
+            f"{kind.title()}s: covered, width, error": f"{row[f'{kind} covered']:.0%}, "
+            f"{1e3 * row[f'{kind} width']:.0f}, {1e3 * row[f'{kind} error']:.0f}"
+            for kind in ("difference", "share")
+        }
 
 
-STUDIES = {one.__name__: one for one in (topics, subsamples, weights, noise, methods, planted)}
-
-
-def main() -> None:
-    parser = new_parser(__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("study", choices=STUDIES)
-    parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA))
-    parser.add_argument("--models", nargs="+", default=["HMDP"])
-    parser.add_argument("--label", default="HMDP", help="the name of the installed HMDP")
-    parser.add_argument("--out", type=Path, required=True, help="a CSV file to append to")
-    add_seeds(parser)
-    options = parser.parse_args()
-    models.clock = process_time  # every fit has one thread, so other work disturbs this less
-    _ours(2, [Category("x")], 0).fit(["aa bb", "cc dd"] * 300, pd.DataFrame({"x": [0, 1] * 300}))
-    for name in options.corpora:
-        corpus = CORPORA[name]
-        study = STUDIES[options.study](corpus.task(options.folder), corpus.n_topics, options)
-        for model, seed, measures in study:
-            keys = {
-                "study": options.study,
-                "corpus": name,
-                "model": model.replace("HMDP", options.label),
-                "seed": seed,
-            }
-            rows = pd.DataFrame(
-                keys | {"measure": list(measures), "value": list(measures.values())}
-            )
-            rows.to_csv(
-                options.out,
-                mode="a",
-                header=not options.out.exists(),
-                index=False,
-                float_format="%.5g",
-            )
-            print(
-                *keys.values(),
-                *(f"{k.split(': ')[-1]}={v:.4g}" for k, v in measures.items()),
-                flush=True,
-            )
-
-
-if __name__ == "__main__":
-    main()
+def planted(options: Options) -> str:
+    """Weights, intervals and topics of simulated corpora that have the topics of the leads."""
+    return as_markdown(_planted_rows(real_topics(CORPORA["leads"].task(options.folder)), options))

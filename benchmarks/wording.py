@@ -1,9 +1,4 @@
-"""Check ``wording`` on planted wording and shuffled labels, and ``topic_correlations``.
-
-    python -m benchmarks.wording FOLDER
-
-FOLDER holds the sources of ``benchmarks.corpora``.
-"""
+"""Check ``wording`` on planted wording and shuffled labels, and ``topic_correlations``."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,9 +12,8 @@ from scipy.special import softmax
 
 from hmdp_core import HMDP
 
-from .arguments import add_seeds, new_parser
 from .corpora import CORPORA, matched
-from .tables import as_markdown, publish
+from .harness import Options, as_markdown
 
 N_TOPICS, COMMON, CONCENTRATION = 12, 0.2, 2.0
 SIZES = {10: 30_000, 40: 6_000, 300: 1_500}  # documents, by their mean length
@@ -198,23 +192,13 @@ def correlation_rows(phi: np.ndarray, seeds: range) -> Iterator[dict[str, object
         }
 
 
-def main() -> None:
-    parser = new_parser(__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--topics", choices=list(ROWS), default="injuries")
-    parser.add_argument("--trials", type=int, default=48)
-    add_seeds(parser)
-    parser.set_defaults(seeds=2)
-    asked = parser.parse_args()
-    phi, seeds = real_topics(asked.topics, asked.folder), range(1, asked.seeds + 1)
+def run(options: Options) -> str:
+    """The simulations take the topics of the first of ``--corpora``."""
+    corpus = [*options.corpora, "injuries"][0]
+    phi, seeds = real_topics(corpus, options.folder), range(1, options.seeds + 1)
     tables = {
-        f"Simulated wording, topics of {asked.topics}": wording_rows(phi, seeds),
-        "Shuffled labels": shuffled_rows(asked.folder, asked.trials),
-        f"Simulated correlations, topics of {asked.topics}": correlation_rows(phi, seeds),
+        f"Simulated wording, topics of {corpus}": wording_rows(phi, seeds),
+        "Shuffled labels": shuffled_rows(options.folder, 48),
+        f"Simulated correlations, topics of {corpus}": correlation_rows(phi, seeds),
     }
-    parts = (f"**{title}**\n\n{as_markdown(pd.DataFrame(rows))}" for title, rows in tables.items())
-    publish("\n".join(parts), Path(__file__).parent / "results" / "wording")
-
-
-if __name__ == "__main__":
-    main()
+    return "\n".join(f"**{title}**\n\n{as_markdown(rows)}" for title, rows in tables.items())

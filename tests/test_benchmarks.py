@@ -1,29 +1,53 @@
-"""The benchmark's arithmetic, on made-up fits. Nothing here is timed."""
+"""The benchmarks' arithmetic, on made-up fits. Nothing here is timed."""
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
-from benchmarks import functions
-from benchmarks.summary import comparison, peer_factors
-
-COLUMNS = ["model", "budget", "seconds", "perplexity"]
+from benchmarks import functions, kernels
+from benchmarks.harness import Options, record
+from benchmarks.ladders import own_quality, times_sooner
+from benchmarks.peers import comparison
 
 
 def fits(rows):
-    return pd.DataFrame(rows, columns=COLUMNS).assign(n_topics=20, threads=1, seed=0)
+    table = pd.DataFrame(rows, columns=["model", "budget", "seconds", "perplexity"])
+    return table.assign(corpus="leads", n_topics=20, seed=0, npmi=0.1)
 
 
 def test_a_peer_is_credited_with_the_time_at_which_it_was_within_one_percent():
-    ladder = [("peer", 100, 80, 1000), ("peer", 50, 40, 1000), ("peer", 25, 10, 1000 * 1.01**2)]
-    assert peer_factors(fits(ladder)) == pytest.approx((20 / 80, 1))
-    ours = [("HMDP", 4, 0.5, 1011), ("HMDP", 8, 2, 1009), ("HMDP", 400, 9, 900)]
-    row = comparison(fits(ladder + ours)).iloc[1]
-    assert (row["Times sooner"], row["HMDP ends"]) == ("10", "-10.0%")
+    ladder = [("topica LDA", *row) for row in [(1000, 80, 1e3), (500, 40, 1e3), (250, 10, 1020.1)]]
+    assert own_quality(fits(ladder)) == pytest.approx((20, 1000))
+    ours = [("HMDP", 4, 0.5, 1011), ("HMDP", 8, 2, 1009), ("HMDP", 0, 16, 900)]
+    others = [("topica DMR", 500, 1.5, 1100), ("topica STM", 6, np.nan, np.nan)]
+    quality, whole = comparison(fits(ladder + ours + others), "HMDP")
+    assert (quality["Best peer"], quality["Times sooner"]) == ("topica LDA", "10")
+    assert quality["Least, over all peers"] == "3.0"
+    assert (whole["Against the best"], whole["Times as fast"]) == ("-10.0%", "5.0")
 
 
 def test_a_peer_that_gets_worse_is_credited_with_its_best():
-    ladder = [("peer", 30, 60, 2000), ("peer", 15, 30, 1000), ("peer", 7, 15, 1010)]
-    assert peer_factors(fits(ladder)) == pytest.approx((15 / 60, 0.5))
+    ladder = fits([("peer", 30, 60, 2000), ("peer", 15, 30, 1000), ("peer", 7, 15, 1010)])
+    assert own_quality(ladder) == pytest.approx((15, 1000))
+    assert times_sooner(fits([("HMDP", 0, 1, 1011)]), ladder) == 0
+
+
+def test_a_rerun_replaces_only_its_own_rows(tmp_path):
+    options = Options(tmp_path, tmp_path / "study", tmp_path)
+    record([{"model": name, "x": x} for name, x in ["a1", "a2", "b3"]], options, ["model"])
+    record([{"model": "a", "x": 4}], options, ["model"])
+    assert record([], options, ["model"]).to_numpy().tolist() == [["b", 3], ["a", 4]]
+
+
+def test_the_plain_variational_sweep_does_what_the_package_does():
+    counts = sparse.csr_array(np.random.default_rng(0).poisson(0.3, (200, 50)))
+    pairs = [kernels.cvb0_sweeper(counts, 11, lanes) for lanes in (True, False)]
+    before = pairs[0][1].copy()
+    for sweep, _ in pairs:
+        sweep()
+    assert np.abs(pairs[0][1] - before).max() > 1
+    np.testing.assert_allclose(pairs[0][1], pairs[1][1], atol=0.05)
 
 
 def test_every_public_name_is_timed(monkeypatch):

@@ -32,15 +32,26 @@ class FisherMixture(NamedTuple):
     centres: np.ndarray
     kappas: np.ndarray
 
-    def linear_form(self) -> tuple[np.ndarray, np.ndarray]:
-        """κμ and c, such that the log density is c + κμ·x."""
-        kappa = self.kappas
-        offsets = np.log(kappa / (2 * np.pi)) - np.log(-np.expm1(-2 * kappa)) - kappa
-        return np.ascontiguousarray(self.centres.T * kappa), offsets
+    def peaks(self) -> np.ndarray:
+        """Each log density at its centre."""
+        return np.asarray(np.log(self.kappas / (2 * np.pi)) - np.log(-np.expm1(-2 * self.kappas)))
 
     def predict(self, points: np.ndarray) -> np.ndarray:
         """Each point's likeliest component."""
-        return np.asarray(fisher.likeliest(points, *self.linear_form()))
+        order, found = _near_together(points), np.empty(len(points), np.int64)
+        found[order] = self.e_step(points[order], np.empty(0))[0]
+        return found
+
+    def e_step(self, points: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's likeliest component; and for each component, Σ_i p_il (x_i, 1)."""
+        likeliest, sums = np.empty(len(points), np.int64), np.zeros((len(self.kappas), 4))
+        fisher.assign(points, weights, *self, self.peaks(), likeliest, sums)
+        return likeliest, sums
+
+
+def _near_together(points: np.ndarray) -> np.ndarray:
+    """An order in which most points follow a close one."""
+    return np.asarray(KDTree(points, 32, compact_nodes=False, balanced_tree=False).indices)
 
 
 def _spacing(centres: np.ndarray, rank: int) -> np.ndarray:
@@ -70,8 +81,11 @@ def fit_fisher_mixture(points: np.ndarray, count: int, seed: int) -> FisherMixtu
     # A region of coincident points would shrink to nothing, and lose a point just beside them.
     cap = 1000 / np.maximum(_spacing(centres, 1) ** 2, 1000 / _LARGEST_KAPPA)
     mixture = FisherMixture(centres, np.full(len(centres), cap.max()))
+    order = _near_together(distinct)
+    distinct, weights = distinct[order], weights[order]
     for _ in range(EM_STEPS):
-        sums, sizes = fisher.expected_sums(distinct, weights, *mixture.linear_form())
+        totals = mixture.e_step(distinct, weights)[1]
+        sums, sizes = totals[:, :3], totals[:, 3]
         lengths = np.linalg.norm(sums, axis=1)
         alive = lengths > 1e-9
         r = np.minimum(lengths[alive] / sizes[alive], 1 - 1e-15)

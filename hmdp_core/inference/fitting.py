@@ -99,7 +99,8 @@ class Fit:
             priors.base = roots / roots.mean()
             most = priors.most_beta(corpus.counts.sum(), len(roots))
             priors.beta = min(constants.START_SMOOTHING, most)
-        state = State(self.graph, priors, Statistics.zeros(*weights.shape, self.graph))
+        n_words, n_start = weights.shape
+        state = State(self.graph, priors, Statistics.zeros(n_words, n_start, self.graph))
         state.seeds = self.seeds
         sampling = self._samples()
         with thread_pool(run.n_jobs) as threads:

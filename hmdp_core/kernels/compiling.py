@@ -8,9 +8,8 @@ import numba
 from numba.core import event
 
 # For the steps of a kernel. numba's own inlining compiles more slowly than LLVM's.
-inlined: Any = numba.njit(
-    forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+_NO_WRAPPERS: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inlined: Any = numba.njit(forceinline=True, error_model="numpy", **_NO_WRAPPERS)
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:

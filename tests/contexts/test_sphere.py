@@ -4,19 +4,27 @@ import pytest
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay, SphericalVoronoi
+from scipy.special import softmax
 from scipy.stats import vonmises_fisher
 
 from hmdp_core import Place
 from hmdp_core.contexts import sphere
 
 
-def test_the_density_is_scipys():
-    point, centre = sphere.unit_vectors(np.array([10.0, 12.0]), np.array([179.0, -179.0]))
-    for kappa in (0.1, 5.0, 1e6):
-        pulls, offsets = sphere.FisherMixture(centre[None], np.array([kappa])).linear_form()
-        assert point @ pulls + offsets == pytest.approx(
-            vonmises_fisher(centre, kappa).logpdf(point)
-        )
+@pytest.mark.parametrize("spread", [0.01, 30, 1e4])  # scipy fails past a κ of 1e9
+def test_the_e_step_is_that_of_scipys_densities_over_all_components(spread):
+    rng = np.random.default_rng(0)
+    points, centres = (vonmises_fisher([0, 0, 1], spread, seed=n).rvs(n) for n in (3000, 60))
+    kappas, weights = spread * 10 ** rng.uniform(1, 5, 60), rng.random(3000)
+    logs = np.transpose(
+        [vonmises_fisher(*one).logpdf(points) for one in zip(centres, kappas, strict=True)]
+    )
+    mixture, order = sphere.FisherMixture(centres, kappas), sphere._near_together(points)
+    np.testing.assert_array_equal(mixture.predict(points), logs.argmax(axis=1))
+    expected = softmax(logs, axis=1).T @ (weights[:, None] * np.c_[points, np.ones(3000)])
+    np.testing.assert_allclose(
+        mixture.e_step(points[order], weights[order])[1], expected, atol=1e-3
+    )
 
 
 def test_em_recovers_planted_components():

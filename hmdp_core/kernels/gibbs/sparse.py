@@ -101,7 +101,7 @@ def sample_block(
     present = np.empty(len(totals) + 1 + longest, np.uint64)
     for k in range(len(totals)):
         inverse[k] = 1 / (totals[k] + all_beta)
-    c_total, earlier = 0.0, np.int64(-1)
+    c_total, earlier = 0.0, -1
 
     for document in range(cuts[row], cuts[row + 1]):
         base = document * blocks
@@ -111,7 +111,7 @@ def sample_block(
         new_prior = earlier < 0
         for context in range(groups.shape[1]):
             new_prior |= groups[document, context] != groups[earlier, context]
-        earlier = np.int64(document)
+        earlier = int(np.int64(document))
         if new_prior:
             c_total = 0.0
             for run in range(n_runs):

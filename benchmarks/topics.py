@@ -19,9 +19,8 @@ from hmdp_core.inference.graph import Corpus
 from hmdp_core.inference.start import Spectrum
 from hmdp_core.text import Counted
 
-from .arguments import new_parser
 from .corpora import CORPORA, Planted
-from .tables import as_markdown, publish
+from .harness import Options, as_markdown
 
 GRID = (5, 10, 20, 40, 80)
 LABELS = {"leads": ["topic"], "injuries": ["event_division", "event"], "sightings": ["shape"]}
@@ -83,15 +82,7 @@ def planted(folder: Path) -> Iterator[dict]:
         yield row
 
 
-def main() -> None:
-    parser = new_parser(__doc__)
-    parser.add_argument("folder", type=Path, help="of the corpora")
-    folder = parser.parse_args().folder
+def run(options: Options) -> str:
     model(2).fit(["goal match", "vote law"])  # loads the kernels
-    tables = [pd.DataFrame(part(folder)).round(1) for part in (chosen, labelled, planted)]
-    text = "\n".join(map(as_markdown, tables))
-    publish(text, Path(__file__).parent / "results" / "topic_count.md")
-
-
-if __name__ == "__main__":
-    main()
+    tables = [pd.DataFrame(part(options.folder)).round(1) for part in (chosen, labelled, planted)]
+    return "\n".join(map(as_markdown, tables))

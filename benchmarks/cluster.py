@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import product
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
-import pandas as pd
 from distributed import Client, LocalCluster
 from distributed.comm.tcp import TCP
 
 from . import mails
-from .models import timed
-from .stream_fit import new_model, warm_up
-from .stream_process import ONE_THREAD
-from .tables import as_markdown
+from .harness import Options, as_markdown
+from .process import ONE_THREAD
+from .scripts import load_stream_kernels
+from .streams import new_model
 
 SWEEPS_A_PASS, FEW_PASSES, MORE_PASSES = 4, 1, 3
 _sent = 0  # by this process
@@ -69,12 +68,12 @@ def megabytes_sent(client: Client, parts: Path, size: int, passes: int) -> float
     return (total() - before) / 1e6
 
 
-def traffic(options: Any, scratch: Path) -> str:
-    world, rows = mails.Mails(), []
+def traffic(options: Options) -> str:
+    world, scratch, rows = mails.Mails(), options.scratch, []
     start_counting()
     with cluster_of(2, scratch) as client:
         client.run(start_counting)
-        for size, n_parts in product(options.mails, options.partitions):
+        for size, n_parts in product(options.sizes or (10_000, 50_000), (2, 8, 32)):
             world.write(parts := scratch / f"{size}-{n_parts}", size, n_parts)
             few, more = (megabytes_sent(client, parts, size, n) for n in (FEW_PASSES, MORE_PASSES))
             a_pass = (more - few) / (MORE_PASSES - FEW_PASSES)
@@ -86,26 +85,28 @@ def traffic(options: Any, scratch: Path) -> str:
                     "Sent once (MB)": f"{few - FEW_PASSES * a_pass:,.0f}",
                 }
             )
-    return as_markdown(pd.DataFrame(rows))
+    return as_markdown(rows)
 
 
-def workers(options: Any, scratch: Path) -> str:
+def workers(options: Options) -> str:
     """Seconds by the clock, so the machine must be idle."""
-    mails.Mails().write(parts := scratch / "parts", options.mails, options.partitions)
-    model, seconds = new_model(mails.N_TOPICS, mails.contexts(), max_iter=options.max_iter), {}
-    warm_up(model, parts)
+    size, scratch = [*options.sizes, 250_000][0], options.scratch
+    mails.Mails().write(parts := scratch / "parts", size, 8)
+    model, seconds = new_model(mails.N_TOPICS, mails.contexts(), max_iter=16), {}
+    load_stream_kernels(model, parts)
     for n_workers in (1, 2):
         with cluster_of(n_workers, scratch) as client:
-            client.run(warm_up, model, parts)
-            seconds[n_workers] = timed(partial(model.fit_stream, parts, client=client))
+            client.run(load_stream_kernels, model, parts)
+            start = perf_counter()
+            model.fit_stream(parts, client=client)
+            seconds[n_workers] = perf_counter() - start
     rows = [
         {
-            "Mails": f"{options.mails:,}",
-            "Partitions": options.partitions,
+            "Mails": f"{size:,}",
             "Workers": n_workers,
             "Fit (s)": f"{own:.1f}",
             "Times as fast": f"{seconds[1] / own:.2f}",
         }
         for n_workers, own in seconds.items()
     ]
-    return as_markdown(pd.DataFrame(rows))
+    return as_markdown(rows)

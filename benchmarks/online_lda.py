@@ -29,7 +29,9 @@ def topics_file(folder: Path, passes: int) -> Path:
     return folder / f"topics-{passes}.npy"
 
 
-def gensim_multicore(folder: Path, shape: tuple[int, int], run: dict[str, int]) -> list[float]:
+def gensim_multicore(
+    folder: Path, shape: tuple[int, int], n_topics: int, passes: int
+) -> list[float]:
     """Only its worker's CPU seconds count, since the parent spins while it waits."""
     from gensim import corpora, models, utils
 
@@ -44,13 +46,13 @@ def gensim_multicore(folder: Path, shape: tuple[int, int], run: dict[str, int]) 
             yield from super().__iter__()
 
     model = models.LdaMulticore(
-        num_topics=run["n_topics"],
+        num_topics=n_topics,
         id2word=utils.FakeDict(shape[1]),
-        workers=run["threads"],
-        passes=run["budget"],
-        random_state=run["seed"],
+        workers=1,
+        passes=passes,
+        random_state=0,
         chunksize=GENSIM_BATCH,
-        alpha=SETTINGS["alpha_sum"] / run["n_topics"],
+        alpha=SETTINGS["alpha_sum"] / n_topics,
         eta=SETTINGS["beta"],
         offset=SETTINGS["offset"],
         decay=SETTINGS["decay"],
@@ -62,22 +64,22 @@ def gensim_multicore(folder: Path, shape: tuple[int, int], run: dict[str, int]) 
     return [*seconds[1:], sum(psutil.Process().cpu_times()[2:4]) - before]
 
 
-def sklearn_online(folder: Path, shape: tuple[int, int], run: dict[str, int]) -> list[float]:
+def sklearn_online(folder: Path, shape: tuple[int, int], n_topics: int, passes: int) -> list[float]:
     from sklearn.decomposition import LatentDirichletAllocation
 
     model = LatentDirichletAllocation(
-        run["n_topics"],
+        n_topics,
         total_samples=shape[0],
-        n_jobs=run["threads"],
-        random_state=run["seed"],
+        n_jobs=1,
+        random_state=0,
         batch_size=SKLEARN_BATCH,
-        doc_topic_prior=SETTINGS["alpha_sum"] / run["n_topics"],
+        doc_topic_prior=SETTINGS["alpha_sum"] / n_topics,
         topic_word_prior=SETTINGS["beta"],
         learning_offset=SETTINGS["offset"],
         learning_decay=SETTINGS["decay"],
     )
     seconds, start = [], process_time()
-    for done in range(1, run["budget"] + 1):
+    for done in range(1, passes + 1):
         for path in sorted(folder.glob("*.npz")):
             model.partial_fit(sparse.load_npz(path))
         seconds.append(process_time() - start)
