@@ -170,7 +170,7 @@ def redraw_word_prior(
         rate = n_words * draw_rate(chain.totals, n_words * priors.beta, rng)
         words, counts = chain.cells()
         tables = draw_tables(counts, priors.smoothing(n_words)[words], rng, threads)
-        by_word = np.bincount(words, tables, n_words)
+        by_word = np.bincount(words, tables, n_words).astype(float)  # of nothing, it gives int
         if learning.beta:
             most = priors.most_beta(len(chain.tokens.words), n_words)
             priors.beta = draw_concentration("beta", by_word.sum(), rate, rng, most)

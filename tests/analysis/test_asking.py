@@ -16,7 +16,7 @@ from sklearn.exceptions import NotFittedError
 from hmdp_core import HMDP, Category, Cycle, Place, Timeline, load
 from hmdp_core.analysis import population, posterior
 from hmdp_core.analysis.likelihood import log_likelihoods, reading_order
-from hmdp_core.kernels.threads import Threads
+from hmdp_core.kernels.threads import ONE_THREAD, Threads
 
 OPTIONS = {"random_state": 0, "verbose": False}
 WORDS = [f"{topic}{i}" for topic in ("sport", "law", "food", "art") for i in range(10)]
@@ -134,7 +134,7 @@ def test_the_likelihood_is_near_enumeration_if_topics_overlap(length, tolerance)
     errors = []
     for words in rng.integers(8, size=(8, length)):
         exact = np.array([enumerated(words, phi, prior) for prior in own])
-        found = log_likelihoods(bag(words, 8), phi, own, np.zeros((1, 3)), np.ones(4), False)
+        found = log_likelihoods(bag(words, 8), phi, own, np.zeros((1, 3)), np.ones(4), ONE_THREAD)
         errors.append(np.abs(softmax(found[0]) - exact / exact.sum()).max())
     assert np.mean(errors) < tolerance
 
