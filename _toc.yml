@@ -64,13 +64,6 @@ parts:
         sections:
           - file: chapters/manual/benchmarks_findings
           - file: chapters/manual/benchmarks_evidence
-          - file: chapters/manual/benchmarks_report
-          - file: chapters/manual/benchmarks_hmdp
-          - file: chapters/manual/benchmarks_lda
-          - file: chapters/manual/benchmarks_mgtm
-          - file: chapters/manual/benchmarks_power
           - file: chapters/manual/benchmarks_steps
-          - file: chapters/manual/benchmarks_streams
-          - file: chapters/manual/benchmarks_functions
       - file: chapters/manual/development
       - file: chapters/manual/bibliography

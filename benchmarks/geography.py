@@ -37,14 +37,9 @@ def _split(name: str, folder: Path) -> Split:
         table, size, words = datasets.place_names(), 150_000, {"min_df": 10}
         table["text"] = pd.Series(datasets.name_tokens(table["name"]))
     else:
-        table = (
-            CORPORA[name]
-            .read(folder)
-            .dropna(subset=["text", "lat", "lon"])
-            .sample(25_000, random_state=0)
-        )
+        table = CORPORA[name].read(folder).dropna(subset=["text", "lat", "lon"])
         table = table.rename(columns={"lat": "latitude", "lon": "longitude"})
-        size, words = 20_000, {"min_df": 10, "stop_words": stop_words_of("en")}
+        size, words = int(0.8 * len(table)), {"min_df": 10, "stop_words": stop_words_of("en")}
     table = table.sample(frac=1, random_state=0)
     counts, vocabulary = learn_words(table["text"][:size], **words)
     return Split(counts, table[:size], count_words(table["text"][size:], vocabulary), table[size:])
@@ -108,7 +103,7 @@ def run(options: Options) -> str:
     results = record(_all_fits(options), options, ["data", "regions", "model"])
     for (data, regions), cell in results.groupby(["data", "regions"]):
         fits = dict(list(cell.groupby("model", sort=False)))
-        grid.append({"Data": data, "Regions": f"{regions:,}"})
+        grid.append({"Data": data, "Regions": f"{regions:,.0f}"})
         for name, rows in fits.items():
             full = rows[rows["budget"] == rows["budget"].max()].mean(numeric_only=True)
             grid[-1][name] = "{perplexity:,.0f} ({topics:.0f}; {seconds:.0f} s)".format(**full)

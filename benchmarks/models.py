@@ -47,6 +47,9 @@ OURS: dict[str, Callable[[Task, Run], Fit]] = {
     "HMDP": lambda task, run: _ours(
         task, run, HMDP(run.n_topics, task.contexts), task.train, task.test
     ),
+    "HMDP(merge_topics=False)": lambda task, run: _ours(
+        task, run, HMDP(run.n_topics, task.contexts, merge_topics=False), task.train, task.test
+    ),
     "LDA": lambda task, run: _ours(task, run, LDA(run.n_topics)),
     "HDP": lambda task, run: _ours(task, run, HDP()),
 }

@@ -14,7 +14,7 @@ from hmdp_core.evaluation import coherence
 
 from .corpora import CORPORA, label
 from .harness import Options, as_markdown, record
-from .ladders import TOLERANCE, as_ratio, own_quality, time_to, times_sooner
+from .ladders import TOLERANCE, as_ratio, own_quality, times_sooner
 from .models import DEFAULT, OURS, PEERS, Fit, Run
 from .task import Task
 
@@ -70,7 +70,9 @@ def our_ladder(task: Task, name: str, run: Run, target: float) -> Iterator[dict[
 
 
 def _rivals(fits: pd.DataFrame, ours: str) -> pd.DataFrame:
-    return fits[fits["model"].str.fullmatch(RIVALS[ours])].dropna(subset="perplexity")
+    return fits[fits["model"].str.fullmatch(RIVALS[ours.partition("(")[0]])].dropna(
+        subset="perplexity"
+    )
 
 
 def fits(options: Options) -> Iterator[dict[str, Any]]:
@@ -90,31 +92,25 @@ def fits(options: Options) -> Iterator[dict[str, Any]]:
                 yield from (keys | row for row in rows)
 
 
-def comparison(cell: pd.DataFrame, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A row on time to quality and one on the default fit, for one corpus, K and model of ours."""
+def comparison(cell: pd.DataFrame, name: str) -> dict[str, str]:
+    """A row for one corpus, K and model of ours."""
     ours, peers = cell[cell["model"] == name], dict(list(_rivals(cell, name).groupby("model")))
     peer = min(peers, key=lambda one: peers[one]["perplexity"].min())
-    seconds, best = own_quality(peers[peer])
-    full = {one: rows.loc[rows["budget"].idxmax()] for one, rows in peers.items()}
+    full = {one: rows.sort_values("budget").iloc[-1] for one, rows in peers.items()}
     default = ours[ours["budget"] == DEFAULT].median(numeric_only=True)
-    where = {"Corpus": label(cell["corpus"].iloc[0]), "K": f"{cell['n_topics'].iloc[0]:,}"}
-    cut_short = full[peer]["budget"] < PEERS[peer].budgets[-1]
-    quality = {
-        "Best peer": peer + " †" * int(cut_short),
-        "Its time (s)": f"{seconds:.1f}",
-        f"{name}'s (s)": f"{time_to(ours, best):.2f}".replace("inf", ""),
-        "Times sooner": as_ratio(times_sooner(ours, peers[peer])),
-        "Least, over all peers": as_ratio(min(times_sooner(ours, one) for one in peers.values())),
-    }
-    whole = {
+    asked, used = cell["n_topics"].iloc[0], default["topics"]
+    return {
+        "Corpus": label(cell["corpus"].iloc[0]),
+        "K": f"{used:,.0f}" + f" of {asked:,}" * bool(used != asked and name != "HDP"),
+        "Best peer": peer + " †" * bool(full[peer]["budget"] < PEERS[peer].budgets[-1]),
+        "Sooner": as_ratio(times_sooner(ours, peers[peer])),
+        "Least": as_ratio(min(times_sooner(ours, one) for one in peers.values())),
         "Fit (s)": f"{default['seconds']:.1f}",
-        "Times as fast": as_ratio(full[peer]["seconds"] / default["seconds"]),
-        "Perplexity": f"{default['perplexity']:,.0f}",
-        "Against the best": f"{default['perplexity'] / best - 1:+.1%}",
-        "NPMI": f"{default['npmi']:.3f}",
-        "Peers' best NPMI": f"{max(row['npmi'] for row in full.values()):.3f}",
+        "Faster": as_ratio(full[peer]["seconds"] / default["seconds"]),
+        "Perplexity": f"{default['perplexity'] / own_quality(peers[peer])[1] - 1:+.1%}",
+        "NPMI": f"{default['npmi']:.2f}",
+        "Peers'": f"{max(row['npmi'] for row in full.values()):.2f}",
     }
-    return where | quality, where | whole
 
 
 def run(options: Options) -> str:
@@ -122,13 +118,6 @@ def run(options: Options) -> str:
     results["place"] = results["corpus"].map(list(CORPORA).index)
     for name in OURS:
         cells = (cell for _, cell in results.groupby(["n_topics", "place"]))
-        rows = [
-            comparison(cell, name)
-            for cell in cells
-            if name in cell["model"].array and len(_rivals(cell, name))
-        ]
-        for title, part in zip(
-            ("time to quality", "default fit"), zip(*rows, strict=True), strict=False
-        ):
-            tables.append(f"**{name}: {title}**\n\n{as_markdown(part, ['Best peer'])}")
+        if rows := [comparison(cell, name) for cell in cells if name in cell["model"].array]:
+            tables.append(f"**`{name}`**\n\n{as_markdown(rows, ['Best peer'])}")
     return "\n".join(tables)

@@ -45,7 +45,11 @@ def through_api(file: Path) -> Figures:
 
     posts = step("`read_table`", read_table, file, ["text", "time", "outlet"])
     texts, outlets = posts["text"], ("outlet", "goodhealth", "nprhealth")
-    step("scikit-learn's `CountVectorizer`, to compare", CountVectorizer().fit_transform, texts)
+    step(
+        "scikit-learn's `CountVectorizer`, to compare",
+        CountVectorizer().fit_transform,
+        texts.dropna(),
+    )
     step("Tokenise, with stems and phrases", HMDP(stem=True, phrases=True).learn_words, texts)
     contexts = [Timeline("time"), Cycle("time", "week"), Category("outlet")]
     model = HMDP(TOPICS, contexts, max_iter=SWEEPS, random_state=0, verbose=False)

@@ -13,7 +13,7 @@ from benchmarks.peers import comparison
 
 def fits(rows):
     table = pd.DataFrame(rows, columns=["model", "budget", "seconds", "perplexity"])
-    return table.assign(corpus="leads", n_topics=20, seed=0, npmi=0.1)
+    return table.assign(corpus="leads", n_topics=20, seed=0, npmi=0.1, topics=20)
 
 
 def test_a_peer_is_credited_with_the_time_at_which_it_was_within_one_percent():
@@ -21,10 +21,9 @@ def test_a_peer_is_credited_with_the_time_at_which_it_was_within_one_percent():
     assert own_quality(fits(ladder)) == pytest.approx((20, 1000))
     ours = [("HMDP", 4, 0.5, 1011), ("HMDP", 8, 2, 1009), ("HMDP", 0, 16, 900)]
     others = [("topica DMR", 500, 1.5, 1100), ("topica STM", 6, np.nan, np.nan)]
-    quality, whole = comparison(fits(ladder + ours + others), "HMDP")
-    assert (quality["Best peer"], quality["Times sooner"]) == ("topica LDA", "10")
-    assert quality["Least, over all peers"] == "3.0"
-    assert (whole["Against the best"], whole["Times as fast"]) == ("-10.0%", "5.0")
+    row = comparison(fits(ladder + ours + others), "HMDP")
+    assert (row["Best peer"], row["Sooner"], row["Least"]) == ("topica LDA", "10", "3.0")
+    assert (row["Perplexity"], row["Faster"]) == ("-10.0%", "5.0")
 
 
 def test_a_peer_that_gets_worse_is_credited_with_its_best():
