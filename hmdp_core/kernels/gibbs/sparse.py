@@ -101,7 +101,7 @@ def sample_block(
     present = np.empty(len(totals) + 1 + longest, np.uint64)
     for k in range(len(totals)):
         inverse[k] = 1 / (totals[k] + all_beta)
-    c_total, earlier = 0.0, -1
+    c_total, earlier = 0.0, np.int64(-1)
 
     for document in range(cuts[row], cuts[row + 1]):
         base = document * blocks
@@ -111,11 +111,11 @@ def sample_block(
         new_prior = earlier < 0
         for context in range(groups.shape[1]):
             new_prior |= groups[document, context] != groups[earlier, context]
-        earlier = int(np.int64(document))
+        earlier = np.int64(document)
         if new_prior:
             c_total = 0.0
             for run in range(n_runs):
-                in_run, k = spread(0), run * np.int64(RUN)
+                in_run, k = spread(0), int(run * np.int64(RUN))
                 while k < width and k < (run + 1) * np.int64(RUN):
                     prior = spread(0)
                     for context in range(groups.shape[1]):
