@@ -22,7 +22,7 @@ def own_quality(fits: pd.DataFrame) -> tuple[float, float]:
 
 def time_to(fits: pd.DataFrame, best: float) -> float:
     """The median over seeds of our quickest whole fit within 1% of ``best``; infinite if none."""
-    seconds = fits["seconds"].where(fits["perplexity"] <= TOLERANCE * best, np.inf)
+    seconds = fits["seconds"].astype(float).where(fits["perplexity"] <= TOLERANCE * best, np.inf)
     return float(seconds.groupby(fits["seed"]).min().median())
 
 
