@@ -11,6 +11,15 @@ from hmdp_core import Place
 from hmdp_core.contexts import sphere
 
 
+def test_the_density_is_scipys():
+    point, centre = sphere.unit_vectors(np.array([10.0, 12.0]), np.array([179.0, -179.0]))
+    for kappa in (0.1, 5.0, 1e6):
+        (peak,) = sphere.FisherMixture(centre[None], np.array([kappa])).peaks()
+        assert peak - kappa / 2 * ((point - centre) ** 2).sum() == pytest.approx(
+            vonmises_fisher(centre, kappa).logpdf(point)
+        )
+
+
 @pytest.mark.parametrize("spread", [0.01, 30, 1e4])  # scipy fails past a κ of 1e9
 def test_the_e_step_is_that_of_scipys_densities_over_all_components(spread):
     rng = np.random.default_rng(0)
