@@ -12,9 +12,9 @@ from distributed.comm.tcp import TCP
 
 from . import mails
 from .harness import Options, as_markdown
+from .models import new_model
 from .process import ONE_THREAD
 from .scripts import load_stream_kernels
-from .streams import new_model
 
 SWEEPS_A_PASS, FEW_PASSES, MORE_PASSES = 4, 1, 3
 _sent = 0  # by this process

@@ -28,6 +28,10 @@ class Fit(NamedTuple):
     perplexity: float
 
 
+def new_model(n_topics: int, contexts: Any, seed: int = 0, **options: Any) -> HMDP:
+    return HMDP(n_topics, contexts, random_state=seed, n_jobs=1, verbose=False, **options)
+
+
 def _scored(task: Task, seconds: float, topic_word: np.ndarray, prior: Any) -> Fit:
     topic_word = topic_word / topic_word.sum(axis=1, keepdims=True)
     return Fit(seconds, topic_word, task.perplexity(topic_word, prior))
@@ -43,13 +47,13 @@ def _ours(task: Task, run: Run, model: Any, *metadata: Any) -> Fit:
     return Fit(seconds, model.topic_word_[model.topic_shares_ > 0], perplexity)
 
 
+def _hmdp(task: Task, run: Run, **options: Any) -> Fit:
+    return _ours(task, run, HMDP(run.n_topics, task.contexts, **options), task.train, task.test)
+
+
 OURS: dict[str, Callable[[Task, Run], Fit]] = {
-    "HMDP": lambda task, run: _ours(
-        task, run, HMDP(run.n_topics, task.contexts), task.train, task.test
-    ),
-    "HMDP(merge_topics=False)": lambda task, run: _ours(
-        task, run, HMDP(run.n_topics, task.contexts, merge_topics=False), task.train, task.test
-    ),
+    "HMDP": _hmdp,
+    "HMDP(merge_topics=False)": partial(_hmdp, merge_topics=False),
     "LDA": lambda task, run: _ours(task, run, LDA(run.n_topics)),
     "HDP": lambda task, run: _ours(task, run, HDP()),
 }

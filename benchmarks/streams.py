@@ -16,6 +16,7 @@ from . import mails, online_lda, scripts
 from .corpora import CORPORA, label
 from .harness import Options, as_markdown, record
 from .ladders import as_ratio, times_sooner
+from .models import new_model
 from .process import in_fresh_process
 from .task import Task
 
@@ -24,10 +25,6 @@ LIKENESS = {"as news": 300, "hard": 2000}
 N_PARTS, PEER_PASSES = 8, 30
 BUDGETS = (4, 8, 20, HMDP().max_iter)  # sweeps, of which a pass has four
 WORDS_AS_GIVEN: Any = {"min_df": 1, "stop_words": None}
-
-
-def new_model(n_topics: int, contexts: Any, seed: int = 0, **options: Any) -> HMDP:
-    return HMDP(n_topics, contexts, random_state=seed, n_jobs=1, verbose=False, **options)
 
 
 def _weekly_curves(shares: np.ndarray) -> pd.DataFrame:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hmdp_core import HMDP, Category
+from hmdp_core import Category
 
 from . import models
 from .corpora import CORPORA, LEVELS, WEIGHTS, Planted, label, matched
 from .harness import Options, as_markdown, timed
-from .models import Run
+from .models import Run, new_model
 from .task import Task
 
 # Words a document, the further share of common words, and n_topics.
@@ -27,10 +27,6 @@ SETTINGS = [
     (40, 0.5, 12),
 ]
 RECURS = 0.8  # the cosine from which two topics count as the same
-
-
-def _ours(n_topics: int, contexts: Any, seed: int, **options: Any) -> HMDP:
-    return HMDP(n_topics, contexts, random_state=seed, n_jobs=1, verbose=False, **options)
 
 
 def _recurring(fits: list[np.ndarray]) -> float:
@@ -71,7 +67,9 @@ def subsamples(options: Options) -> str:
 
 
 def _spread(task: Task, n_topics: int) -> float:
-    fits = (_ours(n_topics, task.contexts, seed).fit(task.counts, task.train) for seed in range(10))
+    fits = (
+        new_model(n_topics, task.contexts, seed).fit(task.counts, task.train) for seed in range(10)
+    )
     return float(pd.DataFrame(fit.context_weights_.drop("none") for fit in fits).std().max())
 
 
@@ -80,7 +78,7 @@ def _noise(task: Task, n_topics: int, seeds: int) -> tuple[float, float]:
     counts, table, found, pairs = task.counts[:2_000], task.train[:2_000], [], []
     for seed, n_levels in product(range(seeds), (2, 20, 200, len(table))):
         table = table.assign(noise=np.random.default_rng(seed).permutation(len(table)) % n_levels)
-        model = _ours(n_topics, [*task.contexts, Category("noise")], seed).fit(counts, table)
+        model = new_model(n_topics, [*task.contexts, Category("noise")], seed).fit(counts, table)
         found.append(model.context_weights_["noise"])
         if n_levels <= 20:
             pairs += [model.difference("noise", a, a + 1) for a in range(0, n_levels, 2)]
@@ -90,7 +88,7 @@ def _noise(task: Task, n_topics: int, seeds: int) -> tuple[float, float]:
 def _gap(task: Task, n_topics: int) -> float:
     """The largest gap between a weight of ``fit`` and that of another way to fit."""
     table = task.train.assign(tokens=task.tokens)
-    batch, parts, stream = (_ours(n_topics, task.contexts, 0) for _ in range(3))
+    batch, parts, stream = (new_model(n_topics, task.contexts, 0) for _ in range(3))
     batch.fit(task.counts, table)
     for rows in np.array_split(np.arange(len(table)), 4):
         parts.partial_fit(task.counts[rows], table.iloc[rows])
@@ -147,7 +145,7 @@ def _judged(
 
 
 def planted_by_hmdp(world: Planted, n_topics: int) -> dict[str, float]:
-    model = _ours(n_topics, [Category(name) for name in LEVELS], world.seed)
+    model = new_model(n_topics, [Category(name) for name in LEVELS], world.seed)
     seconds = timed(lambda: model.fit(world.counts, world.table))
     partners, n_found = world.match(model.topic_word_)
 
